@@ -4,16 +4,19 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
+import uuid
 from collections.abc import Sequence
 from typing import Any
 
 import psutil
 
-from pinprobe import system
+from pinprobe import strays, system
 
 FAMILY_SECONDS = 2.0
+GUARD = """trap '' HUP INT TERM; read line; "$@"; kill -s KILL 0"""
 
 
 class Cancelled(Exception):
@@ -23,12 +26,14 @@ class Cancelled(Exception):
 class Child:
     """A command in a process group of its own, led by a guard that reads a pipe from us.
 
-    When the pipe closes, for whatever reason, the guard kills the group. A thread inside the
-    child couldn't do that while the child is stopped, or hangs holding the interpreter's lock.
+    When the pipe closes, for whatever reason, the guard kills the group and its strays. A thread
+    inside the child couldn't, while the child is stopped or hangs holding the interpreter's lock.
     """
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
-        guard = ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]
+        self._mark = uuid.uuid4().hex
+        guard = ["/bin/sh", "-c", GUARD, "guard", sys.executable, "-P", strays.__file__, self._mark]
+        options["env"] = {**options.get("env", os.environ), strays.MARK: self._mark}
         quiet = subprocess.DEVNULL
         self._seen: set[psutil.Process] = set()
         self._looked = -FAMILY_SECONDS
@@ -46,9 +51,9 @@ class Child:
             self._guard.communicate()
             raise
 
-    def family(self, fresh: bool = False) -> list[psutil.Process]:
+    def family(self) -> list[psutil.Process]:
         """The child and all that it has started. Looking means reading every process's parent."""
-        if fresh or time.monotonic() > self._looked + FAMILY_SECONDS:
+        if time.monotonic() > self._looked + FAMILY_SECONDS:
             self._looked = time.monotonic()
             self._seen = {member for member in self._seen if member.is_running()}
             with contextlib.suppress(psutil.Error):
@@ -60,7 +65,8 @@ class Child:
     def close(self) -> None:
         if self._guard.returncode is not None:
             return
-        for member in self.family(fresh=True):  # A grandchild may have left the group.
+        strays.end(self._mark, self._guard.pid)
+        for member in self._seen:
             with contextlib.suppress(psutil.Error):
                 member.kill()
         with contextlib.suppress(ProcessLookupError, PermissionError):
