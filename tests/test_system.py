@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import psutil
 import pytest
 
 from pinprobe import system
+from tests.conftest import STOCK
 
 
 @pytest.mark.parametrize(
@@ -26,3 +30,19 @@ def test_the_footprint_follows_an_allocation():
     before = system.footprint(psutil.Process())
     held = b"x" * 100_000_000
     assert system.footprint(psutil.Process()) - before > 0.9 * len(held)
+
+
+def test_windows_gets_its_message_though_it_lacks_fcntl(project):
+    as_windows = """
+        import sys
+        sys.modules["fcntl"] = None
+        from pinprobe import cli, system
+        system.host_platform = lambda: "win32-amd64"
+        sys.exit(cli.main(sys.argv[1:]))
+    """
+    script = project.matrix(STOCK).write("as_windows.py", as_windows)
+    for command in (["run"], ["doctor"], ["diagnose", "2.15.1-cpu"]):
+        done = subprocess.run(
+            [sys.executable, script, *command], cwd=project.folder, capture_output=True, text=True
+        )
+        assert (done.returncode, "WSL" in done.stderr) == (2, True), done.stderr

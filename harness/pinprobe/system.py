@@ -7,6 +7,7 @@ import subprocess
 import sys
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -84,6 +85,17 @@ def footprint(process: psutil.Process) -> int:
     with contextlib.suppress(psutil.Error):
         return process.memory_info().rss
     return 0
+
+
+def try_lock(file: IO[str], shared: bool = False) -> bool:
+    """Lock a file until it is closed, or say that someone else has it."""
+    import fcntl  # Windows has none, and must get as far as `require_supported`.
+
+    try:
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def keep_awake() -> list[str]:

@@ -25,19 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe import pipeline
     from pinprobe.doctor import examine
-    from pinprobe.plan import Options
     from pinprobe.render import doctor
     from pinprobe.render.progress import Progress
     from pinprobe.render.text import printable
 
-    options = Options(
-        out=args.out,
-        profile=args.profile,
-        checks=args.check,
-        workloads=args.workload,
-        soak_seconds=args.soak,
-    )
-    report = examine(args.python, options, Progress())
+    report = examine(args.python, shared.probing_options(args), Progress())
     answer = "\n".join(map(printable, doctor.lines(report.pairs[0])))
     print(report.model_dump_json(indent=1) if args.json else answer)
     return pipeline.exit_code(report.pairs, args.strict)

@@ -8,6 +8,7 @@ examples:
 
 import argparse
 import re
+from dataclasses import replace
 
 from pinprobe.commands import shared
 
@@ -40,18 +41,14 @@ def _shard(text: str) -> tuple[int, int]:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe import pipeline
-    from pinprobe.plan import Options, make_plan
+    from pinprobe.plan import make_plan
     from pinprobe.render.progress import Progress
 
-    options = Options(
+    options = replace(
+        shared.probing_options(args),
         matrix=args.matrix,
-        out=args.out,
-        profile=args.profile,
         pairs=args.pair,
-        checks=args.check,
-        workloads=args.workload,
         upgrade=args.upgrade,
-        soak_seconds=args.soak,
         resume=args.resume,
         shard=args.shard,
         scheduler=args.scheduler,

@@ -10,6 +10,7 @@ from pinprobe.model.base import CHECKS
 
 if TYPE_CHECKING:
     from pinprobe.model.report import Report
+    from pinprobe.plan import Options
 
 UNITS = {"s": 1, "m": 60, "h": 3600}
 
@@ -61,6 +62,19 @@ def add_probing(parser: argparse.ArgumentParser) -> None:
         default=0.0,
         metavar="DURATION",
         help="train and predict for this long on each pair, watching for hangs and leaks: 30m",
+    )
+
+
+def probing_options(args: argparse.Namespace) -> "Options":
+    """What `add_probing` and `--out` asked for."""
+    from pinprobe.plan import Options
+
+    return Options(
+        out=args.out,
+        profile=args.profile,
+        checks=args.check,
+        workloads=args.workload,
+        soak_seconds=args.soak,
     )
 
 

@@ -1,6 +1,5 @@
 """Which environments and runs can go, and removing them while no run can start."""
 
-import fcntl
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,8 +12,8 @@ from pinprobe.collector import present_of
 from pinprobe.config.matrix import Matrix
 from pinprobe.environments.install import STAMP
 from pinprobe.errors import Incomplete
+from pinprobe.execution import machine
 from pinprobe.model.record import Record
-from pinprobe.paths import cache_dir
 from pinprobe.project import inventory
 from pinprobe.verdicts.present import Present, gather
 
@@ -68,11 +67,8 @@ def _current_runs(records: list[Record], present: Present) -> set[str]:
 
 @contextmanager
 def no_run_in_progress() -> Iterator[None]:
-    """Every run holds a lock in its scratch folder, and takes `scratch.lock` to make one."""
-    cache_dir().mkdir(parents=True, exist_ok=True)
-    with (cache_dir() / "scratch.lock").open("a") as door:
-        fcntl.flock(door, fcntl.LOCK_EX)
-        if any(map(_is_held, cache_dir().glob("scratch/*/held"))):
+    with machine.runs_in_progress() as count:
+        if count:
             raise Incomplete(
                 "A run is in progress on this machine, and may need any environment, so nothing "
                 "was removed. Clean again when it has ended."
@@ -84,14 +80,3 @@ def remove(folder: Path) -> None:
     # First, so that a half-removed environment is never taken for a whole one.
     (folder / STAMP).unlink(missing_ok=True)
     shutil.rmtree(folder)
-
-
-def _is_held(path: Path) -> bool:
-    try:
-        with path.open() as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        pass
-    return False
