@@ -242,6 +242,13 @@ def test_keras_3s_replica_faults(project):
 
 
 @pytest.mark.slow
+def test_replicas_keep_the_number_of_threads_that_a_plugin_chose(project):
+    """Intel's plugin asks for one, and with more its graph optimiser crashes on this model."""
+    [row] = project.matrix(INTEL, workloads=["bilstm"]).rows("run", "--check=replicas").values()
+    assert row["verdict"] == "ok"
+
+
+@pytest.mark.slow
 def test_more_replicas_than_cores_is_no_hang(project):
     project.matrix({"python": "3.11", "tensorflow": "tensorflow-cpu==2.21.0"}, workloads=[DENSE])
     assert [row["verdict"] for row in project.rows("run", "--check=replicas").values()] == ["ok"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import importlib
 import inspect
 import os
@@ -25,10 +26,20 @@ def keras_version() -> str:
 def split_cpu(count: int) -> None:
     if count > 1:
         # Feeding a replica blocks a thread, so with fewer threads than devices `fit` deadlocks.
-        tf.config.threading.set_inter_op_parallelism_threads(max(3 * count, os.cpu_count() or 1))
+        # But a plugin that chose a number may not be safe with more.
+        if not _set_by_a_library("TF_NUM_INTEROP_THREADS"):
+            threads = max(3 * count, os.cpu_count() or 1)
+            tf.config.threading.set_inter_op_parallelism_threads(threads)
         cpu = _config.list_physical_devices("CPU")[0]
         parts = [_config.VirtualDeviceConfiguration() for _ in range(count)]
         _config.set_virtual_device_configuration(cpu, parts)
+
+
+def _set_by_a_library(variable: str) -> bool:
+    """`os.environ` is a copy from before the import, and misses what C code has set since."""
+    getenv = ctypes.CDLL(None).getenv
+    getenv.restype = ctypes.c_char_p
+    return getenv(variable.encode()) != os.environb.get(variable.encode())
 
 
 def devices() -> list[dict[str, str]]:
