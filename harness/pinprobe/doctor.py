@@ -30,5 +30,5 @@ def examine(python: str | None, options: Options, progress: Progress) -> Report:
             slots = plan.slots[found.pair.id]
             job = Job(bench, found.pair, slots, plan.out, store.new_run_id(), listener)
             job.adopt(Target(found.python, ours=False), found.lock)
-            local.run_checks([job], 1, lambda: None)
+            local.check([job], options.jobs, lambda: None)
         return pipeline.publish(matrix, plan.out)

@@ -29,7 +29,8 @@ def run(plan: Plan, options: Options, progress: Progress) -> Report:
     listener = Listener(progress.status, progress.result)
     with progress, open_bench(plan.matrix.pairs, plan.settings) as bench:
         jobs = [Job(bench, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
-        local.run_jobs(jobs, options.jobs, partial(_interim, plan, progress))
+        local.prepare(jobs)
+        local.check(jobs, options.jobs, partial(_interim, plan, progress))
     return publish(plan.matrix, plan.out)
 
 

@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=range(1, 17),
         default=2,
         metavar="N",
-        help="pairs to probe at once, never while timing (default: 2)",
+        help="checks to run at once, never while timing (default: 2)",
     )
 
 

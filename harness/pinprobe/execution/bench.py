@@ -42,9 +42,10 @@ class Bench:
         return self._default[0]
 
     def is_baseline(self, pair: Pair) -> bool:
-        return any(
-            self.baseline(other) is pair for other in self.pairs.values() if other is not pair
-        )
+        """As far as is known: choosing the default one costs an import, so it waits for a need."""
+        default = self._default[0].id if self._default and self._default[0] else None
+        others = (other for other in self.pairs.values() if other.id != pair.id)
+        return any((other.baseline or default) == pair.id for other in others)
 
     def lock(self, pair: Pair, asking: Sequence[str] = ()) -> Lock:
         """Raises Obstacle. A pair takes its baseline's Python where it can."""

@@ -2,8 +2,9 @@
 
 import errno
 import importlib
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,9 +21,9 @@ from pinprobe.execution.linking import link_report
 from pinprobe.execution.probe import Target
 from pinprobe.execution.rig import Rig
 from pinprobe.files import write_whole
-from pinprobe.model.base import Check
+from pinprobe.model.base import CHECKS, Check
 from pinprobe.model.events import Skipped
-from pinprobe.model.job import Pair, Workload
+from pinprobe.model.job import Pair, Settings, Workload
 from pinprobe.model.record import Lock, Problem, Record, Result, Trace, Traces
 from pinprobe.privacy import public
 from pinprobe.verdicts import failures
@@ -30,6 +31,14 @@ from pinprobe.verdicts import failures
 WITHOUT_WORKLOAD: tuple[Check, ...] = ("ops",)
 WITHOUT_BASELINE: tuple[Check, ...] = ("ops", "replicas")
 TIMED: tuple[Check, ...] = ("speed",)
+FIRST: Check = "numerics"
+"""It is quick and finds the most, so its table is written before any other check starts."""
+STAGES: tuple[tuple[Check, ...], ...] = (
+    (FIRST,),
+    tuple(check for check in CHECKS if check not in (FIRST, *TIMED)),
+    TIMED,
+)
+"""The checks of one stage may run at once, even for one pair."""
 
 
 @dataclass
@@ -65,6 +74,7 @@ class Job:
         self._has_plugin = pair.plugin is not None
         self._seconds_left = bench.settings.pair_seconds
         self._broken: dict[str | None, str] = {}
+        self._changing = threading.RLock()
 
     def prepare(self) -> None:
         self.listener.status(self.pair.id, "resolving")
@@ -94,43 +104,46 @@ class Job:
         """In place of `prepare`, for an environment that exists already."""
         self._target, self.record.lock = target, lock
 
-    def link(self) -> None:
-        if "links" in self.bench.settings.checks and self.pair.plugin and self.record.lock:
-            self.listener.status(self.pair.id, "links")
-            with machine.processor(self.bench.stop):
-                self.record.links = link_report(
-                    self.pair, self.record.lock, self._target, self.bench.settings.find_links
-                )
-            self.listener.status(self.pair.id, self.record.links.summary())
-            self._save()
+    @property
+    def checks(self) -> set[Check]:
+        return checks_to_do(self.record, self.pair, self.bench.settings)
 
     def check(self, check: Check) -> None:
-        named = {workload.name: workload for workload in self.bench.settings.workloads}
-        workloads = [
-            named.get(name or "") for planned, name in self.record.planned if planned == check
-        ]
-        if self._target is None or not workloads:
-            return
-        baseline, no_baseline = (None, None) if check in WITHOUT_BASELINE else self._baseline()
-        keep = self.bench.is_baseline(self.bench.pairs[self.pair.id])
         try:
-            with self.bench.rig(
-                self._target,
-                self.folder,
-                baseline,
-                self._has_plugin,
-                self._seconds_left,
-                check in TIMED,
-                keep,
-            ) as rig:
-                for workload in workloads:
-                    if self._target and time.monotonic() < rig.bounds.deadline:
-                        self._keep(self._measure(rig, check, workload, no_baseline))
-                self._seconds_left = rig.bounds.deadline - time.monotonic()
-                self._has_plugin = rig.has_plugin
+            if check == "links":
+                self._link()
+            elif target := self._target:
+                self._probe(check, target)
         except OSError as error:
             self.record.problem, self._target = _machine_problem(error), None
             self._save()
+
+    def _link(self) -> None:
+        assert self.record.lock
+        self.listener.status(self.pair.id, "links")
+        with machine.processor(self.bench.stop):
+            self.record.links = link_report(
+                self.pair, self.record.lock, self._target, self.bench.settings.find_links
+            )
+        self.listener.status(self.pair.id, self.record.links.summary())
+        self._save()
+
+    def _probe(self, check: Check, target: Target) -> None:
+        named = {workload.name: workload for workload in self.bench.settings.workloads}
+        workloads = [named.get(name or "") for asked, name in self.record.planned if asked == check]
+        baseline, no_baseline = (None, None) if check in WITHOUT_BASELINE else self._baseline()
+        keep = self.bench.is_baseline(self.pair)
+        seconds = self._seconds_left
+        with self.bench.rig(
+            target, self.folder, baseline, self._has_plugin, seconds, check in TIMED, keep
+        ) as rig:
+            began = time.monotonic()
+            for workload in workloads:
+                if self._target and time.monotonic() < rig.bounds.deadline:
+                    self._keep(self._measure(rig, check, workload, no_baseline))
+            with self._changing:
+                self._seconds_left -= time.monotonic() - began
+                self._has_plugin |= rig.has_plugin
 
     def _as_meant(self, problem: Problem) -> Problem:
         """An index that is down doesn't make another platform's pair unfinished business."""
@@ -191,12 +204,26 @@ class Job:
                 self._broken[result.workload] = (
                     f"Left out, since the workload hangs in {result.check}."
                 )
-        self.record.results.append(result)
-        store.save(self.out, self.record)
+        with self._changing:
+            self.record.results.append(result)
+            self._save()
         self.listener.result(self.pair.id, result)
 
     def _save(self) -> None:
-        store.save(self.out, self.record)
+        with self._changing:
+            store.save(self.out, self.record)
+
+
+def checks_to_do(record: Record, pair: Pair, settings: Settings) -> set[Check]:
+    """For a pair that has been prepared. `links` needs only its lock."""
+    checks = {check for check, _ in record.planned if not record.problem}
+    linked = "links" in settings.checks and pair.plugin and record.lock
+    return checks | {"links"} if linked else checks
+
+
+def more_follows_the_first(records: Iterable[Record]) -> bool:
+    planned = {check for record in records if not record.problem for check, _ in record.planned}
+    return FIRST in planned and len(planned) > 1
 
 
 def _machine_problem(error: OSError) -> Problem:

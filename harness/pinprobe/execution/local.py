@@ -2,36 +2,32 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from threading import Event
 
-from pinprobe.execution.job import Job
-from pinprobe.model.base import CHECKS, Check
+from pinprobe.execution.job import FIRST, STAGES, Job, more_follows_the_first
 
 INSTALLS_AT_ONCE = 4
-FIRST: Check = "numerics"
 
 
-def run_jobs(jobs: Sequence[Job], at_once: int, first_verdicts: Callable[[], None]) -> None:
-    _each(jobs, Job.prepare, INSTALLS_AT_ONCE)
-    run_checks(jobs, at_once, first_verdicts)
+def prepare(jobs: Sequence[Job]) -> None:
+    if jobs:
+        _all([job.prepare for job in jobs], INSTALLS_AT_ONCE, jobs[0].bench.stop)
 
 
-def run_checks(jobs: Sequence[Job], at_once: int, first_verdicts: Callable[[], None]) -> None:
-    """`numerics` is quick and finds the most, so its table is written before any other check."""
-    _each(jobs, lambda job: job.check(FIRST), at_once)
-    planned = {check for job in jobs if not job.record.problem for check, _ in job.record.planned}
-    if FIRST in planned and len(planned) > 1:
-        first_verdicts()
-    _each(jobs, Job.link, at_once)
-    for check in CHECKS:
-        if check != FIRST:
-            _each(jobs, lambda job, check=check: job.check(check), at_once)  # type: ignore[misc]
+def check(jobs: Sequence[Job], at_once: int, first_verdicts: Callable[[], None]) -> None:
+    for stage in STAGES if jobs else ():
+        steps = [partial(job.check, name) for name in stage for job in jobs if name in job.checks]
+        _all(steps, at_once, jobs[0].bench.stop)
+        if FIRST in stage and more_follows_the_first(job.record for job in jobs):
+            first_verdicts()
 
 
-def _each(jobs: Sequence[Job], step: Callable[[Job], None], at_once: int) -> None:
+def _all(steps: Sequence[Callable[[], None]], at_once: int, stop: Event) -> None:
     with ThreadPoolExecutor(at_once) as pool:
         try:
-            list(pool.map(step, jobs))
+            list(pool.map(lambda step: step(), steps))
         except BaseException:
-            jobs[0].bench.stop.set()
+            stop.set()
             pool.shutdown(cancel_futures=True)
             raise

@@ -7,11 +7,12 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pinprobe.execution.probe import Bounds, Order, Probe, Target
-from pinprobe.model.job import Settings
+from pinprobe.model.job import Settings, Workload
 from pinprobe.model.record import Side, Trace, Traces
 
 
@@ -79,9 +80,7 @@ class Rig:
         """Do a task to its end, or recall it."""
         key = repr((self.target(side), order))
         outcomes = self.memo.outcomes[_name(self.target(side))]
-        # Scripts often write their data beside themselves, so two must not run at once.
-        script = order.workload is not None and order.workload.form == "script"
-        with self.memo.locks["script" if script else key]:
+        with self.memo.locks[key], self.one_script_at_a_time(order.workload):
             known = outcomes.get(key)
             if known is None or (known.trace.failure and known.trace.failure.cause == "timeout"):
                 folder = Path(tempfile.mkdtemp(dir=self.bounds.scratch))
@@ -91,6 +90,11 @@ class Rig:
         if side == "subject":
             self.notice(known.trace)
         return known
+
+    def one_script_at_a_time(self, workload: Workload | None) -> AbstractContextManager[object]:
+        """Scripts often write their data beside themselves, so two must not load at once."""
+        script = workload is not None and workload.form == "script"
+        return self.memo.locks["script"] if script else contextlib.nullcontext()
 
     def run_on(self, sides: Iterable[Side], order: Order) -> dict[Side, Outcome]:
         """The same task on several sides at once."""

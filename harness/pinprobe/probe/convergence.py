@@ -46,7 +46,7 @@ def _check(task: Task, loaded: Any) -> None:
     for number, size in enumerate(sizes):
         state.restore()
         given, count = (
-            _from_table(examples, size, most)
+            _from_table(examples, size, most, odd=task.workload["builtin"])
             if examples.complete
             else _as_batched(loaded, size, most)
         )
@@ -67,9 +67,11 @@ def _check(task: Task, loaded: Any) -> None:
             task.emit("note", text=f"The model refuses batch size {size}: {describe(error)[:200]}")
 
 
-def _from_table(examples: Examples, size: int, most: int) -> tuple[dict[str, Any], int]:
+def _from_table(examples: Examples, size: int, most: int, odd: bool) -> tuple[dict[str, Any], int]:
+    """An `odd` count ends in a short batch, so that one traced graph serves every batch size."""
     total = min(len(examples), most)
     count = max(1, int(total * (1 - HELD_OUT)))
+    count -= odd and count % 2 == 0
     held: Batch = each(lambda leaf: leaf[count - (count == total) : total], examples.table)
     given = named(each(lambda leaf: leaf[:count], examples.table))
     held_out = {"validation_data": tuple(named(held).values())} if "y" in given else {}

@@ -7,6 +7,7 @@ initializers draw from NumPy instead. Weights that are constant, adapted or load
 from __future__ import annotations
 
 import functools
+import itertools
 import random
 import sys
 import zlib
@@ -27,16 +28,34 @@ RANDOM = (
     "OrthogonalInitializer",
 )
 
-_made: Counter[tuple[int, ...]] = Counter()
-_drawn: set[int] = set()
-_state = {"nudge": 0.0, "pattern": 0, "generators": 0}
 _default_rng = np.random.default_rng
+
+
+class _Weights:
+    """A weight's values depend on its shape, and on how many of that shape came before it."""
+
+    def __init__(self) -> None:
+        self.checksums: set[int] = set()
+        self.begin(0.0, 0)
+
+    def begin(self, nudge: float, pattern: int) -> None:
+        self._nudge, self._pattern = nudge, pattern
+        self._made: Counter[tuple[int, ...]] = Counter()
+
+    def next(self, initializer: Any, shape: tuple[int, ...]) -> Any:
+        self._made[shape] += 1
+        value = _draw(initializer, shape, np.random.RandomState([self._made[shape], *shape]))
+        value = nudged(value.astype("float32"), self._nudge, self._pattern)
+        self.checksums.add(_checksum(value))
+        return value
+
+
+_weights = _Weights()
 
 
 def start(nudge: float = 0.0, pattern: int = 0) -> None:
     """Begin the sequence of draws anew, each one moved by `nudge` as `nudged` does."""
-    _made.clear()
-    _state.update(nudge=nudge, pattern=pattern)
+    _weights.begin(nudge, pattern)
     for keras in compat.keras_packages():
         for initializer in vars(keras.initializers).values():
             for base in getattr(initializer, "__mro__", ()):
@@ -49,12 +68,16 @@ def seed(value: int = 0) -> None:
     compat.seed_tensorflow(value)
     random.seed(value)
     np.random.seed(value)
-    _state["generators"] = 1000 * value
-    vars(np.random)["default_rng"] = _seeded_rng
+    seeds = itertools.count(1000 * value + 1)
+
+    def seeded_rng(seed: Any = None) -> Any:
+        return _default_rng(next(seeds) if seed is None else seed)
+
+    vars(np.random)["default_rng"] = seeded_rng
 
 
 def was_drawn(value: Any) -> bool:
-    return _checksum(value) in _drawn
+    return _checksum(value) in _weights.checksums
 
 
 def nudged(value: Any, nudge: float, pattern: int) -> Any:
@@ -63,12 +86,6 @@ def nudged(value: Any, nudge: float, pattern: int) -> Any:
         return value
     noise = np.random.RandomState(pattern).standard_normal(value.shape)
     return (value * (1 + nudge * noise)).astype(value.dtype)
-
-
-def _seeded_rng(seed: Any = None) -> Any:
-    if seed is None:
-        seed = _state["generators"] = int(_state["generators"]) + 1
-    return _default_rng(seed)
 
 
 def _checksum(value: Any) -> int:
@@ -82,11 +99,7 @@ def _from_numpy(original: Callable[..., Any]) -> Callable[..., Any]:
         if not caller.startswith(("keras", "tf_keras", "tensorflow")):
             # A workload that calls an initializer itself wants to see what it does.
             return original(self, shape, *filter(None, [dtype]), **options)
-        size = tuple(int(length) for length in shape)
-        _made[size] += 1
-        value = _draw(self, size, np.random.RandomState([_made[size], *size])).astype("float32")
-        value = nudged(value, _state["nudge"], int(_state["pattern"]))
-        _drawn.add(_checksum(value))
+        value = _weights.next(self, tuple(map(int, shape)))
         return tf.cast(tf.constant(value), dtype or "float32")
 
     vars(call)["from_numpy"] = True

@@ -24,7 +24,7 @@ def run(task: Task) -> None:
         return
     heap.keep_freed_pages()
     many = task.options["many"]
-    default = _mirrored() if many else tf.distribute.get_strategy()
+    default = _mirrored(task.options.get("most")) if many else tf.distribute.get_strategy()
 
     original = tf.distribute.MirroredStrategy
 
@@ -41,12 +41,12 @@ def run(task: Task) -> None:
         workload.use(task, lambda loaded: _check(task, loaded), scope)
 
 
-def _mirrored() -> Any:
+def _mirrored(most: int | None) -> Any:
     """Over real devices where there are several of a kind, else over the logical CPUs."""
     devices = compat.logical_devices()
     kinds = [device.device_type for device in devices]
     kind = next((kind for kind in kinds if kind != "CPU" and kinds.count(kind) > 1), "CPU")
-    names = [device.name for device in devices if device.device_type == kind]
+    names = [device.name for device in devices if device.device_type == kind][:most]
     return tf.distribute.MirroredStrategy(
         names, tf.distribute.ReductionToOneDevice() if kind == "CPU" else None
     )
@@ -73,7 +73,7 @@ def _check(task: Task, loaded: workload.Training) -> None:
     loaded.describe(task)
     _silence_noise(model)
     size = options.get("batch_size") or examples.batch_size
-    state = State(model, examples.take(size))
+    trainer = _Trainer(task, loaded, examples, size, replicas)
     kinds = (
         {tf.DeviceSpec.from_string(d).device_type for d in strategy.extended.worker_devices}
         if options["many"]
@@ -81,10 +81,10 @@ def _check(task: Task, loaded: workload.Training) -> None:
     )
     task.emit("replicas", count=replicas, batch=size, devices=sorted(kinds))
     with placement.random_ops() as drew:
-        _equal_global_batch(task, loaded, state, examples, size, replicas)
+        trainer.at_equal_global_batch()
     task.emit("randomness", training=bool(placement.drawing_values(drew)))
     if not options.get("fit_only"):
-        _equal_batch_per_replica(task, loaded, state, examples, size, replicas)
+        trainer.at_equal_batch_per_replica()
 
 
 def _silence_noise(model: Any) -> None:
@@ -104,78 +104,74 @@ def _mixes_examples(model: Any) -> bool:
     return normalizes or compat.has_own_step(model) or not all(map(compat.is_stock, parts))
 
 
-def _equal_global_batch(
-    task: Task,
-    loaded: workload.Training,
-    state: State,
-    examples: Examples,
-    size: int,
-    replicas: int,
-) -> None:
-    model, whole = loaded.model, size * replicas
-    rows = examples.take(whole * EQUAL_STEPS)
-    if _mixes_examples(model):
+class _Trainer:
+    """`size` is one replica's batch. One device trains at the global batch of `replicas` too."""
+
+    def __init__(
+        self, task: Task, loaded: workload.Training, examples: Examples, size: int, replicas: int
+    ) -> None:
+        self.task, self.loaded, self.examples = task, loaded, examples
+        self.size, self.replicas, self.whole = size, replicas, size * replicas
+        self.state = State(loaded.model, examples.take(size))
+
+    def at_equal_global_batch(self) -> None:
+        rows, weights = self._global_batches(), self.state.trainable
+        self.state.restore()
+        start = [value_of(weight) for weight in weights]
+        history = self.loaded.fit(self.task, "fit", **named(rows), batch_size=self.whole)
+        changes = [(value_of(weight) - first).reshape(-1) for weight, first in zip(weights, start)]
+        self._keep("the weights' change", np.concatenate(changes))
+        if "loss" in history:
+            self._keep("the loss that fit reports", history["loss"][0])
+        if not self.task.options.get("fit_only") and not compat.has_own_step(self.loaded.model):
+            self.state.restore()
+            self.task.progress("evaluate", 1)
+            loss = self._loss(each(lambda leaf: leaf[: self.whole], rows))
+            self._keep("the loss that evaluate reports", loss)
+
+    def at_equal_batch_per_replica(self) -> None:
+        """What users do: keep the batch per replica, with the learning rate as it was or scaled."""
+        model, options = self.loaded.model, self.task.options
+        rate: Any = getattr(getattr(model, "optimizer", None), "learning_rate", None)
+        if not hasattr(rate, "assign") or compat.has_own_step(model) or len(self.examples) < 5:
+            return
+        train, held_out = self._split()
+        first = float(value_of(rate))
+        batch, scales = (self.whole, (1, self.replicas)) if options["many"] else (self.size, (1,))
+        for scale in scales:
+            self.state.restore()
+            rate.assign(first * scale)
+            given = {"batch_size": batch, "epochs": options["epochs"]}
+            self.loaded.fit(self.task, "fit", **named(train), **given)
+            loss = self._loss(held_out)
+            self.task.emit("replica_score", batch=batch, rate=first * scale, loss=loss)
+
+    def _global_batches(self) -> Batch:
+        rows = self.examples.take(self.whole * EQUAL_STEPS)
+        if not _mixes_examples(self.loaded.model):
+            return rows
         # With the same examples on every replica, statistics per replica are the global ones.
-        order = np.tile(np.arange(size * EQUAL_STEPS).reshape(-1, size), replicas).reshape(-1)
-        rows = each(lambda leaf: leaf[order], rows)
-        task.emit(
+        batches = np.arange(self.size * EQUAL_STEPS).reshape(-1, self.size)
+        order = np.tile(batches, self.replicas).reshape(-1)
+        self.task.emit(
             "note", text="The model may work per batch, so each replica got the same examples."
         )
+        return each(lambda leaf: leaf[order], rows)
 
-    def keep(name: str, value: Any) -> None:
-        task.emit("replica_value", name=name, file=task.save(np.asarray(value, "float64")))
+    def _split(self) -> tuple[Batch, Batch]:
+        """Rows to train on and to hold out, both in whole global batches."""
+        whole, table = self.whole, self.examples.table
+        held = min(len(self.examples) // 5, 4 * whole)
+        rest = len(self.examples) - held
+        steps = max(1, min(rest // whole, self.task.options["steps"]))
+        train = np.arange(steps * whole) % rest
+        held_out = rest + np.arange(-(-held // whole) * whole) % held
+        return each(lambda leaf: leaf[train], table), each(lambda leaf: leaf[held_out], table)
 
-    state.restore()
-    start = [value_of(weight) for weight in state.trainable]
-    history = loaded.fit(task, "fit", **named(rows), batch_size=whole)
-    changes = [value_of(weight) - first for weight, first in zip(state.trainable, start)]
-    keep("the weights' change", np.concatenate([change.reshape(-1) for change in changes]))
-    if "loss" in history:
-        keep("the loss that fit reports", history["loss"][0])
-    if task.options.get("fit_only"):
-        return
-    state.restore()
-    task.progress("evaluate", 1)
-    loss = _loss(loaded, each(lambda leaf: leaf[:whole], rows), whole)
-    if loss is not None:
-        keep("the loss that evaluate reports", loss)
+    def _loss(self, rows: Batch) -> float:
+        given = {**named(rows), "batch_size": self.whole}
+        return float(compat.logs(self.loaded.model, "evaluate", **given, verbose=0)["loss"])
 
-
-def _loss(loaded: workload.Training, rows: Batch, size: int) -> float | None:
-    if compat.has_own_step(loaded.model):
-        return None
-    return float(
-        compat.logs(loaded.model, "evaluate", **named(rows), batch_size=size, verbose=0)["loss"]
-    )
-
-
-def _equal_batch_per_replica(
-    task: Task,
-    loaded: workload.Training,
-    state: State,
-    examples: Examples,
-    size: int,
-    replicas: int,
-) -> None:
-    """What users do: keep the batch per replica, with the learning rate as it was or scaled."""
-    rate: Any = getattr(getattr(loaded.model, "optimizer", None), "learning_rate", None)
-    whole = size * replicas
-    if not hasattr(rate, "assign") or compat.has_own_step(loaded.model) or len(examples) < 5:
-        return
-    held = min(len(examples) // 5, 4 * whole)
-    rest = len(examples) - held
-    steps = max(1, min(rest // whole, task.options["steps"]))
-    train = each(lambda leaf: leaf[np.arange(steps * whole) % rest], examples.table)
-    check = each(
-        lambda leaf: leaf[rest + np.arange(-(-held // whole) * whole) % held], examples.table
-    )
-    first = float(value_of(rate))
-    many = task.options["many"]
-    for scale in (1, replicas) if many else (1,):
-        state.restore()
-        rate.assign(first * scale)
-        batch = whole if many else size
-        loaded.fit(task, "fit", **named(train), batch_size=batch, epochs=task.options["epochs"])
-        task.emit(
-            "replica_score", batch=batch, rate=first * scale, loss=_loss(loaded, check, whole)
-        )
+    def _keep(self, name: str, value: Any) -> None:
+        file = self.task.save(np.asarray(value, "float64"))
+        self.task.emit("replica_value", name=name, file=file)

@@ -68,7 +68,7 @@ def races(traces: Traces) -> Iterator[Race]:
                 yield Race(entry, side, both)
 
 
-def settled(timings: Mapping[Side, Timing], limit: float) -> bool:
+def settled(timings: Mapping[Side, Timing], limit: float, subject: Trace) -> bool:
     """Whether more turns in these processes would change nothing."""
 
     def enough(ratio: Ratio) -> bool:
@@ -77,13 +77,15 @@ def settled(timings: Mapping[Side, Timing], limit: float) -> bool:
         return ratio.margin < (max(ROUGH, abs(ratio.log) / 4) if far else near)
 
     ours = timings["subject"].seconds
-    return all(enough(paired_ratio(ours, t.seconds)) for s, t in timings.items() if s != "subject")
+    judged = [side for side in timings if side != "subject" and not _exempt(subject, side)]
+    return all(enough(paired_ratio(ours, timings[side].seconds)) for side in judged)
 
 
 def doubts(traces: Traces, limit: float) -> list[tuple[str, Side]]:
     """What fresh processes should time again: a first sign of slowness, or a close call."""
     doubtful = []
-    timed = [r for r in races(traces) if r.entry not in VERDICTLESS and not _exempt(traces, r)]
+    timed = [r for r in races(traces) if r.entry not in VERDICTLESS]
+    timed = [race for race in timed if not _exempt(traces.subject, race.side)]
     # Another set of processes can't change the verdict against a side that has clearly won.
     decided = {r.side for r in timed if len(r.sessions) > 1 and r.ratio.low > 1 + limit}
     for race in timed:
@@ -95,10 +97,10 @@ def doubts(traces: Traces, limit: float) -> list[tuple[str, Side]]:
     return doubtful
 
 
-def _exempt(traces: Traces, race: Race) -> bool:
+def _exempt(subject: Trace, side: Side) -> bool:
     """A toy is always faster on the CPU, so a shrunken model says nothing about the plugin."""
-    described = traces.subject.one(Described)
-    return race.side == "control" and described is not None and described.shrunken
+    described = subject.one(Described)
+    return side == "control" and described is not None and described.shrunken
 
 
 def judge(result: Result) -> Judgement:
@@ -108,7 +110,7 @@ def judge(result: Result) -> Judgement:
     judgement.speed = [_row(result, race) for race in timed]
     for side in result.witnesses():
         slower = [r for r in timed if r.side == side and r.outcome(result.slowdown) == "slower"]
-        if slower and not _exempt(result, slower[0]):
+        if slower and not _exempt(result.subject, side):
             worst = max(slower, key=lambda race: (race.entry == "fit", race.ratio.value))
             judgement.findings.append(_finding(result, worst, every, judgement))
     _what_ran(result, judgement)
@@ -129,7 +131,7 @@ def _row(result: Result, race: Race) -> Speed:
             "against": "cpu" if race.side == "control" else "baseline",
             "ratio": round(race.ratio.value, 4),
             "interval": (round(race.ratio.low, 4), round(race.ratio.high, 4)),
-            "outcome": "not-judged" if _exempt(result, race) else outcome,
+            "outcome": "not-judged" if _exempt(result.subject, race.side) else outcome,
             "seconds": race.seconds,
             "first_call_seconds": (ours.first_call, theirs.first_call),
         }
@@ -194,7 +196,7 @@ def _advice(result: Result, timed: list[Race]) -> list[str]:
     if not against_cpu or not plugin.plugin_ops(plugin.executed([result.subject])):
         return []
     name, main = result.workload, against_cpu[0]
-    if _exempt(result, main):
+    if _exempt(result.subject, main.side):
         return [f"{name} is shrunken here. To choose between plugin and CPU, use --profile full."]
     slower = [race for race in against_cpu if race.outcome(result.slowdown) == "slower"]
     if slower:

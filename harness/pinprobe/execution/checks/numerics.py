@@ -12,6 +12,7 @@ from pinprobe.model.job import Workload
 from pinprobe.model.numerics import Difference, Tensor
 from pinprobe.model.record import Trace, Traces
 from pinprobe.probe import distance
+from pinprobe.verdicts.lockstep import has_reference
 from pinprobe.verdicts.numerics import needs_repeats
 from pinprobe.verdicts.tolerances import widest
 
@@ -47,7 +48,8 @@ def _compared(subject: Outcome, witness: Outcome, again: Outcome | None) -> Trac
         repeats[tensor.key].append(tensor)
     differences = []
     for tensor in subject.trace.of(Tensor):
-        if other := theirs.get(tensor.key):
+        # The reference outranks a witness, so what it covers needs no comparing.
+        if (other := theirs.get(tensor.key)) and not has_reference(tensor):
             want = _load(witness, other)
             error, moments = _apart(_load(subject, tensor), want, other)
             difference = Difference(key=tensor.key, error=error, moments=moments)

@@ -1,6 +1,7 @@
 """Train on one device and on many, each in a process of its own, and compare the two."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from pinprobe.verdicts.replicas import mismatches
 LOGICAL_CPUS = 8
 BUILTIN_QUICK = {"batch_size": 4, "budget": 4, "fit_only": True}
 """Tracing a graph once per replica is the whole cost, and advice on a toy's rate helps no one."""
+FEWER_IN_QUICK = {"bilstm": 2}
+"""Built-in workloads whose graph takes seconds to trace. The others show what needs eight."""
 SIZES = {
     "quick": {"budget": 320, "steps": 32, "epochs": 2},
     "full": {"budget": 2000, "steps": 200, "epochs": 5},
@@ -31,8 +34,9 @@ def measure(rig: Rig, workload: Workload) -> Traces:
 
 
 def _side(rig: Rig, workload: Workload, side: Side) -> Trace:
-    profile = rig.settings.profile
-    sizes = BUILTIN_QUICK if workload.builtin and profile == "quick" else SIZES[profile]
+    sizes: dict[str, Any] = SIZES[rig.settings.profile]
+    if workload.builtin and rig.settings.profile == "quick":
+        sizes = BUILTIN_QUICK | {"most": FEWER_IN_QUICK.get(workload.name)}
 
     def alone(replicas: int) -> Outcome:
         return rig.run(
@@ -41,7 +45,8 @@ def _side(rig: Rig, workload: Workload, side: Side) -> Trace:
 
     with ThreadPoolExecutor() as pool:
         if workload.form != "step":
-            pool.submit(alone, LOGICAL_CPUS)  # the likely count, so that both run at once
+            # The likely count, so that both run at once.
+            pool.submit(alone, sizes.get("most") or LOGICAL_CPUS)
         many = rig.run(side, Order("replicas", workload, {**sizes, "many": True}, LOGICAL_CPUS))
     replicas = many.trace.one(Replicas)
     if replicas is None:

@@ -77,8 +77,8 @@ def _time(
     rig: Rig, players: dict[Side, Player], entry: str, session: int, profile: bool = False
 ) -> dict[Side, Timing]:
     """A witness goes on a little after the subject has failed, to show whose the fault is."""
-    # First calls are mostly tracing. Only the first session's are reported, and so timed alone.
-    with ThreadPoolExecutor(None if session else 1) as pool:
+    # First calls are mostly tracing, which takes one core, and no verdict rests on them.
+    with ThreadPoolExecutor() as pool:
         answers = pool.map(lambda player: player.ask(entry=entry).get("seconds"), players.values())
         firsts = dict(zip(players, answers, strict=True))
     timings = {
@@ -101,7 +101,9 @@ def _time(
             if (
                 rough
                 or time.monotonic() > deadline
-                or speed.settled(timings, rig.settings.limits.slowdown)
+                or speed.settled(
+                    timings, rig.settings.limits.slowdown, players["subject"].probe.trace()
+                )
             ):
                 break
     for side, timing in timings.items():

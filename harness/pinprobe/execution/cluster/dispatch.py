@@ -15,7 +15,7 @@ from pinprobe.execution.cluster import intake
 from pinprobe.execution.cluster.fleet import Fleet, Member
 from pinprobe.execution.cluster.link import Link, Unfit, Unreachable
 from pinprobe.execution.cluster.messages import Answer, Step, Work
-from pinprobe.execution.local import FIRST
+from pinprobe.execution.job import FIRST, STAGES, checks_to_do, more_follows_the_first
 from pinprobe.model.base import PLATFORMS
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
@@ -65,9 +65,7 @@ class Dispatcher:
     def _end_early_phase(self) -> None:
         if self._early and not any(job.steps[0] in EARLY for job in self._open()):
             self._early = False
-            records = [job.record for job in self.jobs if job.record and not job.record.problem]
-            planned = {check for record in records for check, _ in record.planned}
-            if FIRST in planned and len(planned) > 1:
+            if more_follows_the_first(job.record for job in self.jobs if job.record):
                 self.work.first_verdicts()
 
     def _hand_out(self) -> None:
@@ -141,10 +139,8 @@ class Dispatcher:
         job.record = record
 
     def _steps(self, pair: Pair, record: Record) -> list[Step]:
-        asked = {check for check, _ in record.planned if not record.problem}
-        asked |= {"links"} if pair.plugin and record.lock else set()
-        steps: list[Step] = [check for check in self.work.settings.checks if check in asked]
-        return sorted(steps, key=lambda step: step != FIRST)
+        asked = checks_to_do(record, pair, self.work.settings)
+        return [check for stage in STAGES for check in stage if check in asked]
 
     def _lose(self, job: RemoteJob, member: Member) -> None:
         """It starts again from its first step, since a row holds the results of one machine."""

@@ -57,8 +57,6 @@ class Session:
                 place = (self._out, self.run, Listener(self._tell))
                 self._jobs[pair] = Job(self._bench, self._bench.pairs[pair], slots, *place)
                 self._jobs[pair].prepare()
-            elif step == "links":
-                self._jobs[pair].link()
             else:
                 self._jobs[pair].check(step)
             if self._bench.stop.is_set():
