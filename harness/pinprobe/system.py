@@ -27,7 +27,8 @@ def host_platform() -> str:
 def require_supported() -> None:
     """Refuse, with the way out, a machine where no pair could run."""
     mac = platform.mac_ver()[0]
-    translated = bool(mac) and _sysctl("sysctl.proc_translated") == "1"
+    # Not sysctl.proc_translated, which would tell of the `sysctl` process and not of this one.
+    translated = host_platform() == "macos-x86_64" and _sysctl("hw.optional.arm64") == "1"
     if why := unsupported(host_platform(), mac, translated):
         raise BadInput(why)
 

@@ -61,10 +61,13 @@ class Watch:
         while len(self._work) > 1 and self._silent - self._work[1][0] >= patience:
             self._work.popleft()
         since, before = self._work[0]
-        if self._silent - since >= patience and work - before < BUSY_SHARE * patience:
+        idle = self._silent - since >= patience and work - before < BUSY_SHARE * patience
+        # macOS scans newly installed libraries in a process of its own, while the import waits.
+        if idle and self.phase != "import":
             return self.failure(cause="stall", message=f"silent and idle for {patience:g} s")
         if self._silent >= BUSY_PATIENCE * patience:
-            return self.failure(cause="stall", message=f"busy but silent for {self._silent:.0f} s")
+            how = "silent and idle" if idle else "busy but silent"
+            return self.failure(cause="stall", message=f"{how} for {self._silent:.0f} s")
         return None
 
     def _runaway(self, used: int) -> Failure | None:
