@@ -9,6 +9,7 @@ import pytest
 from pinprobe import store
 from pinprobe.cli import main
 from pinprobe.config.matrix import load
+from pinprobe.environments import bytecode
 from pinprobe.execution import machine
 from pinprobe.paths import cache_dir
 from pinprobe.project.inventory import environments_of
@@ -96,6 +97,19 @@ def test_what_is_current_goes_only_when_asked_for(ran, environments, pinprobe):
     assert (left(environments), len(runs(ran))) == ({"not ours"}, 1)
     pinprobe("clean", "--all-runs")
     assert runs(ran) == []
+
+
+def test_bytecode_goes_with_the_last_environment_that_uses_it(environments, pinprobe):
+    for name in (GOOD, OTHER):
+        marker = environments[name] / f"lib/python3.11/site-packages/only_{name[0]}/__init__.py"
+        marker.parent.mkdir(parents=True)
+        marker.touch()
+        bytecode.share(environments[name])
+    pinprobe("clean")
+    kept = [folder.name.split("-")[0] for folder in bytecode.prefix().glob("shared/*")]
+    assert kept == [f"only_{GOOD[0]}"]
+    pinprobe("clean", "--all-environments")
+    assert not list(bytecode.prefix().rglob("only_*"))
 
 
 def test_nothing_goes_while_a_run_is_in_progress(ran, environments):

@@ -50,8 +50,8 @@ def execute(args: argparse.Namespace) -> int:
             environments=list(map(measure, environments)),
             runs=list(map(measure, runs)),
         )
-        for folder in [] if args.dry_run else [*environments, *runs]:
-            cleaning.remove(folder)
+        if not args.dry_run:
+            cleaning.remove([*environments, *runs])
     if args.json:
         print(cleaned.model_dump_json(indent=1))
     else:

@@ -26,5 +26,18 @@ def share(venv: Path) -> None:
         link.symlink_to(shared)
 
 
+def prune(environments: Path) -> None:
+    """Remove what served only environments that are gone."""
+    needed = set()
+    for mirror in _mirror(environments).glob("*/"):
+        if (environments / mirror.name).exists():
+            needed |= {link.resolve() for link in mirror.glob("lib/python*/site-packages/*")}
+        else:
+            shutil.rmtree(mirror)
+    for shared in prefix().glob("shared/*/"):
+        if shared.resolve() not in needed:
+            shutil.rmtree(shared)
+
+
 def _mirror(folder: Path) -> Path:
     return prefix() / folder.relative_to(folder.anchor)

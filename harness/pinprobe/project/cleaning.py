@@ -10,7 +10,9 @@ from pathlib import Path
 from pinprobe import store
 from pinprobe.collector import present_of
 from pinprobe.config.matrix import Matrix
+from pinprobe.environments import bytecode
 from pinprobe.environments.install import STAMP
+from pinprobe.environments.workshop import environments_dir
 from pinprobe.errors import Incomplete
 from pinprobe.execution import machine
 from pinprobe.model.record import Record
@@ -76,7 +78,9 @@ def no_run_in_progress() -> Iterator[None]:
         yield
 
 
-def remove(folder: Path) -> None:
-    # First, so that a half-removed environment is never taken for a whole one.
-    (folder / STAMP).unlink(missing_ok=True)
-    shutil.rmtree(folder)
+def remove(folders: Sequence[Path]) -> None:
+    for folder in folders:
+        # First, so that a half-removed environment is never taken for a whole one.
+        (folder / STAMP).unlink(missing_ok=True)
+        shutil.rmtree(folder)
+    bytecode.prune(environments_dir())
