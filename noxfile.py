@@ -83,6 +83,6 @@ def scorecard(session: nox.Session) -> None:
 @nox.session(default=False)
 def bench(session: nox.Session) -> None:
     """Measure pinprobe's own speed and exactness: all, or those named after --."""
-    install(session, "test")
-    for name in session.posargs or ["timing", "leaks", "sooner"]:
+    install(session, "test", "bench")
+    for name in session.posargs or ["sooner", "peer", "builds", "timing", "leaks"]:
         session.run("python", "-m", f"benchmarks.{name}")

@@ -6,11 +6,14 @@ import os
 import subprocess
 import sys
 import textwrap
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from pinprobe.config.matrix import load
+from pinprobe.environments.workshop import Workshop
 from pinprobe.paths import cache_dir
 from tests.plugin.build import build_wheel
 
@@ -62,6 +65,12 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(text), encoding="utf-8")
         return path
+
+    def python(self, pair):
+        """The interpreter of a pair's environment, which is built if need be."""
+        matrix = load(self.folder / "matrix.toml")
+        workshop = Workshop(threading.Event(), matrix.find_links, upgrade=False)
+        return workshop.python(workshop.lock(matrix.pair(pair)))
 
     def command(self, *arguments):
         return [sys.executable, "-m", "pinprobe", *map(str, arguments)]
