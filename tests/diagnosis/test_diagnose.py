@@ -2,23 +2,19 @@
 
 import json
 import subprocess
-import threading
 from pathlib import Path
 
 import pytest
 
-from pinprobe.config.matrix import load
 from pinprobe.environments.variables import probe_variables
-from pinprobe.environments.workshop import Workshop
-from tests.conftest import DENSE, toy
+from tests.conftest import DENSE, Project, toy
 
 REGRESSIONS = Path(__file__).parents[1] / "regressions"
 slow = pytest.mark.slow
 
 
 def exit_code(script, matrix, pair):
-    workshop = Workshop(threading.Event(), [], upgrade=False)
-    python = workshop.python(workshop.lock(load(matrix).pair(pair)))
+    python = Project(matrix.parent).python(pair)
     variables = probe_variables(python, {}, hide_plugin=False, ours=True)
     return subprocess.run([python, script], env=variables, capture_output=True).returncode
 

@@ -12,7 +12,7 @@ from pinprobe.environments.uv import Obstacle
 from pinprobe.environments.workshop import Workshop
 from pinprobe.model.job import Pair
 from pinprobe.paths import cache_dir
-from tests.environments.conftest import PASSWORD
+from tests.environments.conftest import PASSWORD, address, publish
 
 
 def pair(tensorflow="framework==1.0", *extra, **keys):
@@ -55,14 +55,14 @@ def obstacle(wanted):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_each_cause_is_told_apart(index, wanted, cause, words):
-    index.add("old", "1.0", tag="cp39-none-any")
-    index.add("apple", "1.0", tag="py3-none-macosx_12_0_arm64")
+    publish(index, "old", "1.0", tag="cp39-none-any")
+    publish(index, "apple", "1.0", tag="py3-none-macosx_12_0_arm64")
     problem = obstacle(wanted)
     assert (problem.cause, words in problem.message) == (cause, True)
 
 
 def test_without_python_it_takes_the_baselines_else_one_that_resolves(index):
-    index.add("old", "1.0", tag="cp39-none-any")
+    publish(index, "old", "1.0", tag="cp39-none-any")
     workshop = Workshop(threading.Event(), [], False)
     assert workshop.lock(pair(python=None), "3.10").python == "3.10"
     assert workshop.lock(pair("old==1.0", python=None), "3.10").python == "3.9"
@@ -83,13 +83,13 @@ def test_an_index_that_stays_down_is_no_verdict_and_the_next_run_works(index):
 
 
 def test_wrong_credentials_are_not_a_missing_release(index, monkeypatch):
-    monkeypatch.setenv("UV_DEFAULT_INDEX", index.url.replace("me:", "you:"))
+    monkeypatch.setenv("UV_DEFAULT_INDEX", address(index, "you"))
     assert obstacle(pair()).cause == "unreachable"
 
 
 def test_a_lock_is_kept_until_upgrade_needs_no_index_and_holds_no_credentials(index):
     first = build(pair())
-    index.add("numpy", "1.5")
+    publish(index, "numpy", "1.5")
     index.fault, index.faults_left = "refuses", 1000
     assert (build(pair()), index.faults_left) == (first, 1000)
     index.faults_left = 0

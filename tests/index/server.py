@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -20,6 +21,8 @@ class IndexServer(ThreadingHTTPServer):
         self.login = None
         self.yanked = set()
         self.hang_up_after = None
+        self.fault, self.faults_left = None, 0
+        """The next so many requests: `refuses`, `stalls`, or `cuts`, which spares the pages."""
         self.requests = []
         self.bytes_sent = 0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -36,12 +39,26 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append((self.path, login))
         if self.server.login and login != self.server.login:
             self.answer(401, b"")
+        elif self.server.faults_left and (self.server.fault != "cuts" or self.is_download()):
+            self.server.faults_left -= 1
+            self.fail()
         elif self.path.startswith("/simple/"):
             self.page(self.path.split("/")[2].replace("-", "_"))
         else:
             self.file((self.server.folder / self.path.split("/")[2].split("?")[0]).read_bytes())
 
     do_HEAD = do_GET
+
+    def is_download(self):
+        return self.command == "GET" and ".whl" in self.path
+
+    def fail(self):
+        if self.server.fault == "stalls":
+            time.sleep(1.5)
+        elif self.server.fault == "cuts":
+            self.answer(200, b"PK" * 500, limit=2)
+        else:
+            self.answer(503, b"")
 
     def page(self, project):
         files = [

@@ -12,10 +12,15 @@ LOG = "__ZN3tsl8internal10LogMessageC1EPKcii"
 
 
 def make_wheel(folder, stem, files=None, requires=()):
-    name, version, *_ = stem.split("-")
+    name, version, tag = stem.split("-", 2)
     metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     metadata += [f"Requires-Dist: {line}" for line in requires]
-    files = {**(files or {}), f"{name}-{version}.dist-info/METADATA": "\n".join(metadata)}
+    about = {
+        "METADATA": "\n".join(metadata),
+        "WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
+        "RECORD": "",
+    }
+    files = (files or {}) | {f"{name}-{version}.dist-info/{k}": v for k, v in about.items()}
     folder.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(folder / f"{stem}.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
         for path, content in files.items():

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from pinprobe.config.matrix import load
-from pinprobe.environments.workshop import Workshop
 from pinprobe.execution.checks.ops import measure
 from pinprobe.execution.probe import Bounds, Target
 from pinprobe.execution.rig import Rig
@@ -17,7 +15,7 @@ from pinprobe.model.job import Limits, Settings
 from pinprobe.model.ops import Probed
 from pinprobe.model.record import Result
 from pinprobe.verdicts.ops import judge
-from tests.conftest import toy_wheel
+from tests.conftest import Project, toy_wheel
 from tests.plugin.build import PYTHON, TENSORFLOW
 
 FEW = ["relu", "tanh", "dense-relu", "sort"]
@@ -64,13 +62,11 @@ def check(tmp_path):
         if fault:
             pins += f'plugin = "{toy_wheel(fault)}"\n'
         (tmp_path / "matrix.toml").write_text(f'[[pair]]\nid = "pair"\n{pins}')
-        (pair,) = load(tmp_path / "matrix.toml").pairs
-        workshop = Workshop(threading.Event(), [], upgrade=False)
         rig = Rig(
             settings=Settings(checks=["ops"], workloads=[]),
             bounds=Bounds(Limits(stall_seconds=stall_seconds), tmp_path, threading.Event()),
             logs=tmp_path,
-            subject=Target(workshop.python(workshop.lock(pair)), prelude=prelude),
+            subject=Target(Project(tmp_path).python("pair"), prelude=prelude),
         )
         try:
             traces = measure(rig, None, only)
