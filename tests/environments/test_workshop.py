@@ -132,6 +132,7 @@ DAMAGE = {
 def test_a_damaged_environment_is_built_anew(index, damage):
     damage(build(pair()).parent.parent)
     assert numpy_of(build(pair())) == "1.0"
+    assert numpy_of(build(pair("numpy==1.0"))) == "1.0"  # another environment, from uv's cache
 
 
 def test_a_bare_version_gets_its_distribution_and_caps_and_a_written_one_none():

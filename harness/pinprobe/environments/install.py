@@ -37,9 +37,11 @@ def is_whole(venv: Path) -> bool:
 
 
 def build(uv: Uv, venv: Path, lock: Lock, interpreter: str) -> None:
-    # uv hard-links from its cache, so a file edited in a venv is spoilt in the cache as well.
-    fresh = ["--no-cache"] if _was_edited(venv) else []
-    fresh += {f"--refresh-package={name}" for name, _, _ in local_wheels(uv.find_links)}
+    if _was_edited(venv):
+        # uv hard-links from its cache, so the file is spoilt there too, for every later install.
+        # Without --force, this would wait for a `uv run` that may be our own parent.
+        uv.call("cache", "clean", "--force", *lock.packages)
+    fresh = {f"--refresh-package={name}" for name, _, _ in local_wheels(uv.find_links)}
     (venv / STAMP).unlink(missing_ok=True)
     shutil.rmtree(venv, ignore_errors=True)
     done = uv.call("venv", "--no-project", f"--python={interpreter}", str(venv))
