@@ -92,7 +92,7 @@ class Rig:
         return known
 
     def one_script_at_a_time(self, workload: Workload | None) -> AbstractContextManager[object]:
-        """Scripts often write their data beside themselves, so two must not load at once."""
+        """Scripts often write their data beside themselves, so two must not run at once."""
         script = workload is not None and workload.form == "script"
         return self.memo.locks["script"] if script else contextlib.nullcontext()
 

@@ -60,14 +60,15 @@ class Player:
 
 
 def seat(rig: Rig, workload: Workload, sides: Iterable[Side]) -> dict[Side, Player]:
+    """Start the sides. Scripts load one after the other, as they may write their data."""
+
     def start(side: Side) -> Player:
-        with rig.one_script_at_a_time(workload):
-            player = Player(rig, side, workload)
-            player.load()
+        player = Player(rig, side, workload)
+        player.load()
         return player
 
     sides = list(sides)
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor(1 if workload.form == "script" else None) as pool:
         players = dict(zip(sides, pool.map(start, sides), strict=True))
     if "subject" in players:
         rig.notice(players["subject"].probe.trace())

@@ -23,6 +23,11 @@ TRACED_STEPS = 20
 
 
 def measure(rig: Rig, workload: Workload) -> Traces:
+    with rig.one_script_at_a_time(workload):
+        return _measure(rig, workload)
+
+
+def _measure(rig: Rig, workload: Workload) -> Traces:
     player = seat(rig, workload, ["subject"])["subject"]
     entries = [entry for entry in entries_for(rig, workload) if entry in player.entries]
     soaked = [entry for entry in entries if entry in SOAKED]
