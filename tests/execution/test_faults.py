@@ -199,9 +199,9 @@ def test_a_signal_at_any_moment_leaves_no_process_and_no_half_written_file(proje
     (tmp_path / "cache/bytecode").symlink_to(cache_dir() / "bytecode")
     began = time.monotonic()
     project.pinprobe("run", env=cache)
-    whole, rng = time.monotonic() - began, random.Random(0)
-    for moment in range(100):
-        if moment % 2:
+    whole, rng, landed = time.monotonic() - began, random.Random(0), 0
+    while landed < 100:
+        if landed % 2:
             shutil.rmtree(
                 tmp_path / "cache" / rng.choice(["locks", "environments"]), ignore_errors=True
             )
@@ -209,6 +209,7 @@ def test_a_signal_at_any_moment_leaves_no_process_and_no_half_written_file(proje
         with started(project, "run", **cache) as run:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 run.wait(rng.uniform(0, whole))
+            landed += run.poll() is None
             run.send_signal(rng.choice([signal.SIGKILL, signal.SIGTERM, signal.SIGINT]))
             run.wait(5)
         stored = store.load([project.folder / "reports"])
