@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import threading
 from pathlib import Path
 
 from packaging.version import Version
@@ -17,12 +18,14 @@ class Interpreters:
     def __init__(self, uv: Uv) -> None:
         self._uv = uv
         self._found: dict[str, str] | None = None
+        self._searching = threading.Lock()
 
     def installed(self) -> dict[str, str]:
         """Paths by full version, newest first."""
-        if self._found is None:
-            self._found = self._search()
-        return self._found
+        with self._searching:
+            if self._found is None:
+                self._found = self._search()
+            return self._found
 
     def find(self, version: str) -> str | None:
         matches = (
@@ -39,7 +42,8 @@ class Interpreters:
         if path := self.find(version):
             return path
         done = self._uv.call("python", "install", "--no-bin", version)
-        self._found = None
+        with self._searching:
+            self._found = None
         if path := self.find(version):
             return path
         raise Obstacle(

@@ -39,20 +39,27 @@ class Resolver:
     def lock(self, pair: Pair, preferred_python: str | None, refresh: bool = False) -> Lock:
         pythons = [*filter(None, [preferred_python]), *self.interpreters.candidates()]
         wanted = list(_places(pair.platform, [pair.python] if pair.python else pythons))
-        caps = releases.added_caps(pair)
         failures: list[tuple[Place, subprocess.CompletedProcess[str]]] = []
         for place in wanted:
             # Pins that fit this machine but for their Python aren't another platform's.
             if failures and place[0] != wanted[0][0] and self._fits(pair, wanted[0][0], pythons):
                 break
-            asked = releases.requirements(pair, place[0])
-            done = self._compile(
-                [*asked, *caps], place, *(["--refresh"] * (refresh and not failures))
-            )
+            done = self._attempt(pair, place, screen=len(wanted) > 1, refresh=refresh)
             if done.returncode == 0:
                 return _read(done.stdout, pair, place)
             failures.append((place, done))
         raise self._explain(pair, failures)
+
+    def _attempt(
+        self, pair: Pair, place: Place, screen: bool, refresh: bool
+    ) -> subprocess.CompletedProcess[str]:
+        asked, options = releases.requirements(pair, place[0]), ["--refresh"] * refresh
+        if screen and pair.plugin:
+            # The plugin alone rules out most places, before TensorFlow's wheel is read for one.
+            alone = self._compile(asked[1:2], place, "--no-deps", *options)
+            if alone.returncode:
+                return alone
+        return self._compile([*asked, *releases.added_caps(pair)], place, *options)
 
     def _fits(self, pair: Pair, platform: Platform, pythons: list[str]) -> bool:
         return pair.python is not None and self._first(pair, _places(platform, pythons)) is not None

@@ -7,7 +7,8 @@ from threading import Event
 
 from pinprobe.execution.job import FIRST, STAGES, Job, more_follows_the_first
 
-INSTALLS_AT_ONCE = 4
+INSTALLS_AT_ONCE = 12
+"""Most of them only wait for the index, and another platform's pair is not installed at all."""
 
 
 def prepare(jobs: Sequence[Job]) -> None:
