@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import pkgutil
 import signal
 import sys
@@ -48,6 +49,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # JSON is UTF-8 in any locale. Other text makes do with what the terminal can show.
+        as_json = getattr(args, "json", False)
+        sys.stdout.reconfigure(encoding="utf-8" if as_json else None, errors="replace")
     before = {n: signal.signal(n, _interrupt) for n in (signal.SIGINT, signal.SIGTERM)}
     try:
         code: int = args.execute(args)
