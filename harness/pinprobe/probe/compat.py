@@ -171,6 +171,13 @@ def tracked(variable: Any) -> Any:
     return variable if isinstance(variable, tf.Variable) else variable.value
 
 
+def may_be_constrained(weight: Any) -> bool:
+    try:
+        return getattr(weight, "constraint", None) is not None
+    except NotImplementedError:  # a mirrored variable in TensorFlow 2.0
+        return True
+
+
 def precision(model: Any) -> str:
     dtypes = {
         str(getattr(layer, "_compute_dtype", None) or getattr(layer, "compute_dtype", ""))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import compat
 from ..data import Batch
 from ..reference import Unknown
 from ..reference.expected import Expected
@@ -83,7 +84,7 @@ class Run:
             )
 
     def _right_update(self, index: int, gradients: dict[int, Any], step: int) -> dict[str, Any]:
-        constrained = getattr(self.state.trainable[index], "constraint", None)
+        constrained = compat.may_be_constrained(self.state.trainable[index])
         if not self.updates or index not in gradients or index in self.spy.sparse or constrained:
             return {}
         return {"reference": [self.updates.next(index, gradients[index], step)]}
