@@ -1,5 +1,6 @@
 import contextlib
 import json
+import shlex
 import shutil
 import signal
 import subprocess
@@ -125,7 +126,7 @@ def test_without_dask_the_message_has_the_command_that_adds_it(project):
     hide = project.write("site/sitecustomize.py", "import sys; sys.modules['distributed'] = None")
     arguments = ("run", "--scheduler", f"{LOOPBACK}:{free_port()}")
     done = project.matrix(MAC).pinprobe(*arguments, code=2, env={"PYTHONPATH": str(hide.parent)})
-    assert f"pip install --python {sys.executable} 'distributed" in done.stderr
+    assert f"pip install --python {shlex.quote(sys.executable)} 'distributed" in done.stderr
     assert not (project.folder / "reports").exists()
 
 
