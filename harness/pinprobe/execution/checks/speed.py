@@ -88,6 +88,7 @@ def _time(
     }
     started = {side: players[side] for side in timings}
     steps = _warm_up(started)
+    subject = players["subject"].probe.trace()
     deadline = time.monotonic() + SECONDS_PER_SIDE[rig.settings.profile] * len(started)
     for rounds, order in enumerate(_orders(list(started)), 1):
         for side in order:
@@ -101,9 +102,7 @@ def _time(
             if (
                 rough
                 or time.monotonic() > deadline
-                or speed.settled(
-                    timings, rig.settings.limits.slowdown, players["subject"].probe.trace()
-                )
+                or speed.settled(timings, rig.settings.limits.slowdown, subject)
             ):
                 break
     for side, timing in timings.items():
