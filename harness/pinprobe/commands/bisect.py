@@ -6,6 +6,7 @@ examples:
 """
 
 import argparse
+from dataclasses import replace
 
 from pinprobe.commands import shared
 
@@ -21,16 +22,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.diagnosis.bisection.bisect import bisect
     from pinprobe.errors import BadInput
-    from pinprobe.plan import Options, make_plan
+    from pinprobe.plan import make_plan
     from pinprobe.render.progress import Progress
     from pinprobe.render.text import printable
 
     if args.good == args.bad:
         raise BadInput(f"GOOD and BAD are both {args.good!r}. Name two different pairs.")
     pairs = [args.good, args.bad]
-    options = Options(
-        args.matrix, args.out, args.profile, pairs, args.check, args.workload, False, args.soak
-    )
+    options = replace(shared.probing_options(args), matrix=args.matrix, pairs=pairs)
     boundary = bisect(make_plan(options), options, Progress())
     if args.json:
         print(boundary.model_dump_json(indent=1))

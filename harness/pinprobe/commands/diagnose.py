@@ -6,6 +6,7 @@ examples:
 """
 
 import argparse
+from dataclasses import replace
 
 from pinprobe.commands import shared
 
@@ -26,13 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.diagnosis import wording
     from pinprobe.diagnosis.diagnose import diagnose
-    from pinprobe.plan import Options, make_plan
+    from pinprobe.plan import make_plan
     from pinprobe.render.progress import Progress
     from pinprobe.render.text import printable
 
-    options = Options(
-        args.matrix, args.out, args.profile, [args.id], args.check, args.workload, False, args.soak
-    )
+    options = replace(shared.probing_options(args), matrix=args.matrix, pairs=[args.id])
     found = diagnose(make_plan(options), options, Progress(), not args.no_cures, args.with_data)
     if args.json:
         print(found.model_dump_json(indent=1))
