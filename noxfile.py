@@ -8,7 +8,7 @@
 #     "packaging>=24",
 #     "platformdirs>=4",
 #     "plotly>=6",
-#     "psutil>=6",
+#     "psutil>=7.1",
 #     "pycxxfilt>=1",
 #     "pydantic>=2.8",
 #     "pypi-simple>=1.6",

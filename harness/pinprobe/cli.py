@@ -1,6 +1,7 @@
 """The `pinprobe` command: parse, call one command, and turn errors into exit codes."""
 
 import argparse
+import contextlib
 import importlib
 import io
 import pkgutil
@@ -53,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # JSON is UTF-8 in any locale. Other text makes do with what the terminal can show.
         as_json = getattr(args, "json", False)
         sys.stdout.reconfigure(encoding="utf-8" if as_json else None, errors="replace")
-    before = {n: signal.signal(n, _interrupt) for n in (signal.SIGINT, signal.SIGTERM)}
+    before = {number: signal.signal(number, _interrupt) for number in _stop_signals()}
     try:
         code: int = args.execute(args)
     except PinprobeError as error:
@@ -71,10 +72,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return code
 
 
+def _stop_signals() -> list[signal.Signals]:
+    """SIGHUP comes when the terminal closes. Under nohup it is ignored, and stays so."""
+    hangups = [s for s in signal.Signals if s.name == "SIGHUP"]  # Windows has none.
+    heeded = [s for s in hangups if signal.getsignal(s) != signal.SIG_IGN]
+    return [signal.SIGINT, signal.SIGTERM, *heeded]
+
+
 def _interrupt(number: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt(number)
 
 
 def _fail(message: str, code: int) -> int:
-    print("pinprobe:", printable(message, keep="\n"), file=sys.stderr)
+    with contextlib.suppress(OSError):  # The terminal may have closed.
+        print("pinprobe:", printable(message, keep="\n"), file=sys.stderr)
     return code

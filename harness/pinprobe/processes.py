@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -13,10 +12,11 @@ from typing import Any
 
 import psutil
 
-from pinprobe import strays, system
+from pinprobe import signals, system
 
-FAMILY_SECONDS = 2.0
-GUARD = """trap '' HUP INT TERM; read line; "$@"; kill -s KILL 0"""
+SEARCH_SECONDS = 2.0
+GUARD = """trap '' HUP INT TERM; read line || exec "$@" """
+"""Waits for a line from pinprobe. If the pipe closes without one, it becomes `signals.py`."""
 
 
 class Cancelled(Exception):
@@ -26,20 +26,19 @@ class Cancelled(Exception):
 class Child:
     """A command in a process group of its own, led by a guard that reads a pipe from us.
 
-    When the pipe closes, for whatever reason, the guard kills the group and its strays. A thread
+    If pinprobe dies, the pipe closes and the guard ends all that the command started. A thread
     inside the child couldn't, while the child is stopped or hangs holding the interpreter's lock.
     """
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
-        self._mark = uuid.uuid4().hex
-        guard = ["/bin/sh", "-c", GUARD, "guard", sys.executable, "-P", strays.__file__, self._mark]
-        options["env"] = {**options.get("env", os.environ), strays.MARK: self._mark}
-        quiet = subprocess.DEVNULL
-        self._seen: set[psutil.Process] = set()
-        self._looked = -FAMILY_SECONDS
+        mark, quiet = uuid.uuid4().hex, subprocess.DEVNULL
+        guard = ["/bin/sh", "-c", GUARD, "guard", sys.executable, "-P", signals.__file__, mark]
+        options["env"] = {**options.get("env", os.environ), signals.MARK: mark}
+        self._searched = -SEARCH_SECONDS
         self._guard = subprocess.Popen(
             guard, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
         )
+        self._family = signals.Family(self._guard.pid, mark)
         try:
             if awake := system.keep_awake():
                 held = [*awake, "-w", str(self._guard.pid)]
@@ -50,29 +49,23 @@ class Child:
         except BaseException:
             self._guard.communicate()
             raise
+        self._family.add(self.process.pid)
 
     def family(self) -> list[psutil.Process]:
-        """The child and all that it has started. Looking means reading every process's parent."""
-        if time.monotonic() > self._looked + FAMILY_SECONDS:
-            self._looked = time.monotonic()
-            self._seen = {member for member in self._seen if member.is_running()}
-            with contextlib.suppress(psutil.Error):
-                if self.process.poll() is None:
-                    parent = psutil.Process(self.process.pid)
-                    self._seen |= {parent, *parent.children(recursive=True)}
-        return list(self._seen)
+        """The child and all that it has started. A search reads every process, so it is rare."""
+        if time.monotonic() > self._searched + SEARCH_SECONDS:
+            self._searched = time.monotonic()
+            self._family.search()
+        return self._family.processes()
+
+    def signal(self, number: int) -> None:
+        self._family.send(number, only=self.process.pid)
 
     def close(self) -> None:
-        if self._guard.returncode is not None:
-            return
-        strays.end(self._mark, self._guard.pid)
-        for member in self._seen:
-            with contextlib.suppress(psutil.Error):
-                member.kill()
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._guard.pid, signal.SIGKILL)
-        self._guard.communicate()
-        self.process.wait()
+        if self._guard.returncode is None:
+            self._family.end()
+            self._guard.communicate(b"\n")
+            self.process.wait()
 
 
 def run(

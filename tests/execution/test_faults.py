@@ -105,7 +105,12 @@ def test_unruly_workloads_get_their_verdicts_and_leave_nothing_behind(project):
 
 
 @pytest.mark.parametrize(
-    "number", [signal.SIGKILL, signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+    "number",
+    [
+        signal.SIGKILL,
+        signal.SIGHUP,
+        *(pytest.param(n, marks=pytest.mark.slow) for n in (signal.SIGINT, signal.SIGTERM)),
+    ],
 )
 def test_a_stopped_run_keeps_its_results_and_resume_does_only_the_rest(project, number):
     # The second one holds the interpreter's lock, so no thread of its own could end it.
@@ -118,7 +123,7 @@ def test_a_stopped_run_keeps_its_results_and_resume_does_only_the_rest(project, 
     with started(project, "run") as run:
         wait_for(project.folder / "waiting")
         run.send_signal(number)
-        assert run.wait(5) in (-number, 128 + number)
+        assert run.wait(5) == (-number if number == signal.SIGKILL else 128 + number)
     [row] = project.rows("report").values()
     assert [cell["verdict"] for cell in row["cells"]] == ["ok", "inconclusive"]
     project.write("go", "")

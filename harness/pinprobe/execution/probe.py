@@ -128,7 +128,7 @@ class Probe:
         return sum(map(system.footprint, self._child.family()))
 
     def signal(self, number: int) -> None:
-        self._child.process.send_signal(number)
+        self._child.signal(number)
 
     def close(self) -> None:
         if self._socket.fileno() != -1:
