@@ -16,7 +16,8 @@
 #     "requests>=2.32",
 #     "rich>=13.7",
 #     "scipy>=1.11",
-#     "uv>=0.9",
+#     "truststore>=0.10",
+#     "uv>=0.11.8",
 # ]
 # ///
 """`nox -s matrix` probes every pair of matrix.toml; `nox -l` lists the rest."""
@@ -53,6 +54,14 @@ def slow(session: nox.Session) -> None:
     """Run the tests that are too long for every commit."""
     install(session, "test")
     session.run("pytest", "-m", "slow", *session.posargs)
+
+
+@nox.session(default=False)
+def lowest(session: nox.Session) -> None:
+    """Run the tests with the oldest release of each dependency that pyproject.toml allows."""
+    session.install("--group=test")
+    session.install("--editable=.[nox,dask]", "--resolution=lowest-direct", "--upgrade")
+    session.run("pytest", *session.posargs)
 
 
 @nox.session(default=False)

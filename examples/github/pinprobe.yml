@@ -26,9 +26,10 @@ jobs:
       fail-fast: false
       matrix:
         # Every platform runs every shard: a shard is a part of the whole matrix, and a runner
-        # probes the pairs in it that are for its platform. Hosted Macs have a paravirtual GPU,
-        # so for a verdict on a real one, name a self-hosted Mac here.
-        os: [ubuntu-24.04, macos-15]
+        # probes the pairs in it that are for its platform. GitHub's hosted Macs don't support
+        # Metal Performance Shaders, so the Mac must be your own: register it as a self-hosted
+        # runner with this label, in a private repository, since a pull request runs code on it.
+        os: [ubuntu-24.04, self-hosted-mac]
         shard: [1, 2] # 1 to SHARDS
     steps:
       - uses: actions/checkout@v5
@@ -73,11 +74,11 @@ jobs:
         with:
           pattern: shard-*
           path: shards
-      - name: Merge the shards, and fail on any unexpected finding
+      - name: Merge the shards, and fail on an unexpected finding or a missing Mac
         run: |
           # A lone artifact is unpacked without a folder of its own.
           if [ -f shards/report.json ]; then set -- shards; else set -- shards/*; fi
-          pinprobe report "$@" --out merged --strict
+          pinprobe report "$@" --out merged --strict --require-platform macos-arm64
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('merged/report.md') != '' }}
         run: head -c 1000000 merged/report.md >> "$GITHUB_STEP_SUMMARY" # GitHub takes 1 MiB.
@@ -87,10 +88,3 @@ jobs:
           name: report
           path: merged
           overwrite: true
-      # --strict ignores a pair that is not-run as another platform's, which is how the Linux
-      # shards report a Mac's pair. Without this step, a lost Mac job would pass the gate.
-      - name: Fail unless every shard finished
-        if: ${{ !cancelled() && needs.probe.result != 'success' }}
-        run: |
-          echo "::error::A shard did not finish, so the report may lack some pairs."
-          exit 1

@@ -97,13 +97,14 @@ def _mark_missed(rows: Sequence[Row], missed: Mapping[str, str]) -> None:
                 row.notes.append(f"The last run did not finish this pair. {why}")
 
 
-def exit_code(rows: Sequence[Row], strict: bool) -> int:
+def exit_code(rows: Sequence[Row], strict: bool, platforms: Sequence[str] = ()) -> int:
     if any(row.incomplete for row in rows):
         return Incomplete.exit_code
-    return int(strict and bool(strict_failures(rows)))
+    return int(strict and bool(strict_failures(rows, platforms)))
 
 
-def strict_failures(rows: Sequence[Row]) -> list[str]:
+def strict_failures(rows: Sequence[Row], platforms: Sequence[str] = ()) -> list[str]:
+    """A pair that is for one of `platforms` must have run, and so must some pair on each."""
     failures = []
     for row in rows:
         undecided = any(cell.verdict == "inconclusive" for cell in row.cells)
@@ -116,6 +117,10 @@ def strict_failures(rows: Sequence[Row]) -> list[str]:
             failures.append(f"{row.id} has {found}, and {expected} was expected")
         elif row.verdict == "not-run" and row.machine is None:
             failures.append(f"{row.id} has no current result")
-    if not any(row.packages for row in rows):
+        elif row.verdict == "not-run" and row.platform in platforms:
+            failures.append(f"{row.id} is for {row.platform}, and has not run there")
+    ran = {row.platform for row in rows if row.packages}
+    failures += [f"no pair ran on {platform}" for platform in platforms if platform not in ran]
+    if not ran:
         failures.append("no pair ran")
     return failures

@@ -67,6 +67,7 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
         soak_seconds=options.soak_seconds,
         find_links=matrix.find_links,
         upgrade=options.upgrade,
+        matrix=str(matrix.path.resolve()),
     )
     plan = Plan(matrix, out, settings, pairs, resume=options.resume and not options.upgrade)
     plan.slots.update(left_to_do(plan, system.this_machine().id))

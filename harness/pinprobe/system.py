@@ -20,26 +20,30 @@ OLDEST_MACOS = 12
 
 
 def host_platform() -> str:
-    system = "macos" if sys.platform == "darwin" else sys.platform
-    return f"{system}-{platform.machine().lower()}"
+    return platform_name(sys.platform, platform.machine())
 
 
-def require_supported() -> None:
-    """Refuse, with the way out, a machine where no pair could run."""
-    mac = platform.mac_ver()[0]
-    # Not sysctl.proc_translated, which would tell of the `sysctl` process and not of this one.
-    translated = host_platform() == "macos-x86_64" and _sysctl("hw.optional.arm64") == "1"
-    if why := unsupported(host_platform(), mac, translated):
+def platform_name(os_name: str, processor: str) -> str:
+    return f"{'macos' if os_name == 'darwin' else os_name}-{processor.lower()}"
+
+
+def require_supported(name: str | None = None, python: str = "pinprobe's Python") -> None:
+    """Refuse, with the way out, a Python where no pair could run. By default it is our own."""
+    name = name or host_platform()
+    # Not sysctl.proc_translated, which would tell of the `sysctl` process and not of the Python.
+    translated = name == "macos-x86_64" and _sysctl("hw.optional.arm64") == "1"
+    if why := unsupported(name, platform.mac_ver()[0], translated, python):
         raise BadInput(why)
 
 
-def unsupported(host: str, macos: str, translated: bool) -> str | None:
+def unsupported(host: str, macos: str, translated: bool, python: str = "Python") -> str | None:
     if host.startswith("win"):
         return "pinprobe can't run probes on Windows. Run it inside WSL 2."
     if translated:
         return (
-            "This Python runs under Rosetta, where TensorFlow for Apple silicon can't load. "
-            "Open a native shell with `arch -arm64 zsh`, and install pinprobe with an arm64 Python."
+            f"{python} is built for Intel and runs under Rosetta, where TensorFlow for Apple "
+            "silicon can't load. Open a native shell with `arch -arm64 zsh`, and make the "
+            "environment again with an arm64 Python, such as Miniforge's or uv's."
         )
     if host == "macos-x86_64":
         return (

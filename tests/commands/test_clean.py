@@ -10,12 +10,14 @@ from pinprobe import store
 from pinprobe.cli import main
 from pinprobe.config.matrix import load
 from pinprobe.environments import bytecode
+from pinprobe.environments.workshop import add_user
 from pinprobe.execution import machine
 from pinprobe.paths import cache_dir
 from pinprobe.project.inventory import environments_of
 from tests.render.real_run import BAD, GOOD
 
-OTHER = "0123456789abcdef"
+OTHER, FOREIGN, SHARED = (digit * 16 for digit in "012")
+KEPT = {FOREIGN, SHARED, "not ours"}
 
 
 @pytest.fixture
@@ -25,10 +27,14 @@ def environments(ran, tmp_path, monkeypatch):
     monkeypatch.setenv("PINPROBE_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(ran.folder)
     folders = environments_of(load(ran.folder / "matrix.toml"))
-    folders |= {name: tmp_path / "cache/environments" / name for name in (OTHER, "not ours")}
+    folders |= {name: tmp_path / "cache/environments" / name for name in (OTHER, *KEPT)}
     for folder in folders.values():
         (folder / "lib").mkdir(parents=True)
         (folder / "lib/file").write_bytes(bytes(range(256)) * 400)
+    for name in (OTHER, SHARED):
+        add_user(folders[name], str(ran.folder.resolve() / "matrix.toml"))
+    for name in (FOREIGN, SHARED):
+        add_user(folders[name], "/another/project/matrix.toml")
     return folders
 
 
@@ -65,7 +71,8 @@ def test_list_has_each_pairs_disk_use(ran, environments, pinprobe):
     assert [pair["id"] for pair in listed["pairs"]] == [GOOD, BAD]
     assert 100_000 < listed["pairs"][0]["environment"]["bytes"] < 200_000
     assert listed["pairs"][1]["environment"] is None
-    assert [e["path"] for e in listed["other_environments"]] == [str(environments[OTHER])]
+    assert [e["path"] for e in listed["unused_environments"]] == [str(environments[OTHER])]
+    assert len(listed["other_environments"]) == 3
     assert "not built" in ran.pinprobe("list").stdout
 
 
@@ -86,13 +93,13 @@ def test_clean_leaves_the_report_as_it_was(ran, environments, pinprobe):
     assert len(runs(ran)) == 7
     assert pinprobe("clean") == planned | {"removed": True}
     assert runs(ran) == kept
-    assert left(environments) == {GOOD, BAD, "not ours"}
+    assert left(environments) == {GOOD, BAD, *KEPT}
     assert pinprobe("report")["pairs"] == before
 
 
 def test_what_is_current_goes_only_when_asked_for(ran, environments, pinprobe):
     pinprobe("clean", "--pair", BAD)
-    assert left(environments) == {GOOD, OTHER, "not ours"}
+    assert left(environments) == {GOOD, OTHER, *KEPT}
     pinprobe("clean", "--all-environments")
     assert (left(environments), len(runs(ran))) == ({"not ours"}, 1)
     pinprobe("clean", "--all-runs")
@@ -129,3 +136,15 @@ def test_a_link_is_never_followed(environments, pinprobe):
 def test_an_unknown_pair_removes_nothing(ran, environments):
     assert "unknown pair" in ran.pinprobe("clean", "--pair", GOOD, "--pair", "x", code=2).stderr
     assert left(environments) == set(environments)
+
+
+def test_folders_that_are_only_named_like_ours_stay(ran, environments, pinprobe):
+    theirs = [
+        ran.folder / "reports/runs/20200101-120000-001-base/train",
+        cache_dir() / "scratch/notes",
+        cache_dir() / "bytecode/shared/notes",
+    ]
+    for folder in theirs:
+        folder.mkdir(parents=True)
+    pinprobe("clean", "--all-runs", "--all-environments")
+    assert [list(folder.iterdir()) for folder in theirs] == [[]] * 3

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import threading
@@ -8,6 +9,7 @@ import pytest
 from pinprobe.config.pins import requirement, tensorflow_pin
 from pinprobe.environments import releases
 from pinprobe.environments.install import STAMP
+from pinprobe.environments.interpreters import Interpreters
 from pinprobe.environments.uv import Obstacle
 from pinprobe.environments.workshop import Workshop
 from pinprobe.model.job import Pair
@@ -142,3 +144,45 @@ def test_a_bare_version_gets_its_distribution_and_caps_and_a_written_one_none():
     assert releases.added_caps(pair("2.14")) == ["numpy<2"]
     assert releases.added_caps(pair("tensorflow-cpu==2.14.0")) == []
     assert releases.broken_caps("2.14.0", {"numpy": "2.2.6"}) == ["numpy<2"]
+
+
+def user_settings(tmp_path, text):
+    (tmp_path / "user/uv").mkdir(parents=True)
+    (tmp_path / "user/uv/uv.toml").write_text(text)
+
+
+def test_an_index_that_needs_the_keyring_of_the_users_uv_toml(index, tmp_path, monkeypatch):
+    keyring = tmp_path / "bin/keyring"
+    keyring.parent.mkdir()
+    keyring.write_text('#!/bin/sh\necho "$COMPANY_VAULT"\n')
+    keyring.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{keyring.parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("COMPANY_VAULT", PASSWORD)
+    monkeypatch.delenv("UV_DEFAULT_INDEX")
+    entry = f'{{url = "{index.url.replace("//", "//me@")}", default = true}}'
+    settings = f'keyring-provider = "subprocess"\nindex = [{entry}]\npip.generate-hashes = true'
+    user_settings(tmp_path, settings)
+    assert numpy_of(build(pair())) == "1.0"
+
+
+def test_python_comes_from_the_mirror_of_the_users_uv_toml(index, tmp_path, monkeypatch):
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "automatic")
+    monkeypatch.setenv("UV_PYTHON_INSTALL_DIR", str(tmp_path / "pythons"))
+    user_settings(tmp_path, f'python-install-mirror = "{index.origin}/mirror"')
+    assert obstacle(pair(python="3.11.1")).cause == "missing-python"
+    assert any(path.startswith("/mirror/") for path, _ in index.requests)
+
+
+def test_an_override_in_the_users_uv_toml_is_not_installed_in_silence(index, tmp_path):
+    user_settings(tmp_path, 'override-dependencies = ["numpy==2.0"]')
+    assert "override" in obstacle(pair("numpy==1.0")).message
+
+
+def test_a_download_comes_before_an_old_python_unless_it_fails(index, monkeypatch):
+    installed = Interpreters(Workshop(threading.Event(), [], False).uv).installed()
+    apples = {"3.9.6": installed[next(iter(installed))]}
+    monkeypatch.setattr(Interpreters, "_search", lambda self: apples)
+    workshop = Workshop(threading.Event(), [], False)
+    order = workshop.interpreters.candidates()
+    assert order.index("3.11") < order.index("3.9") < order.index("3.10")
+    assert workshop.lock(pair(python=None)).python == "3.9"  # Downloads are off here.

@@ -4,9 +4,10 @@ import subprocess
 import pytest
 from uv import find_uv_bin
 
+from pinprobe.environments.variables import uv_variables
 from pinprobe.errors import BadInput
 from pinprobe.index.listing import releases
-from pinprobe.index.settings import redact, uv_index_variables
+from pinprobe.index.settings import index_settings, redact, uv_index_variables
 from tests.links.wheels import make_wheel
 
 pytestmark = pytest.mark.usefixtures("no_settings")
@@ -47,9 +48,15 @@ def test_variables_come_before_the_users_file_and_that_before_the_systems(tmp_pa
     monkeypatch.setenv("UV_INDEX_A_PASSWORD", "secret")
     monkeypatch.setenv("PIP_INDEX_URL", "https://pip.invalid")
     monkeypatch.setenv("UV_OVERRIDE", "overrides.txt")
-    assert uv_index_variables() == {
-        "UV_INDEX": "https://first.invalid a=https://a.invalid",
-        "UV_DEFAULT_INDEX": "b=https://b.invalid",
+    settings = index_settings()
+    assert [index.variable() for index in (*settings.extra, settings.default)] == [
+        "https://first.invalid",
+        "a=https://a.invalid",
+        "b=https://b.invalid",
+    ]
+    assert settings.extra[1].credentials() == ("", "secret")
+    assert {name: value for name, value in uv_variables().items() if name.startswith("UV_")} == {
+        "UV_INDEX": "https://first.invalid",
         "UV_INDEX_A_PASSWORD": "secret",
     }
 

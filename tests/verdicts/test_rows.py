@@ -180,3 +180,25 @@ def test_a_pair_that_lacks_a_check_is_not_recommended(stored):
     stored.keys["checks"].append("memory")
     assert stored.report().recommended is None
     assert "lacks memory" in stored.report().recommendation.summary
+
+
+def test_a_virtual_mac_never_blames_the_plugin(stored):
+    wrong = numerics(1.0)
+    wrong.control, wrong.has_plugin = trace(tensor(1e-7)), True
+    for gpu, blames in (("Apple GPU", "plugin"), ("paravirtual Apple GPU", None)):
+        stored.add("2.12-0.8.0", wrong, machine=this_machine().model_copy(update={"gpu": gpu}))
+        row = collect(stored.matrix(), stored.out).pairs[0]
+        assert [(f.kind, f.blames) for f in row.findings] == [("diverges", blames)]
+
+
+def test_a_platform_can_be_demanded(stored):
+    elsewhere = {"cause": "other-platform", "message": "This pair is for macos-arm64."}
+    linux = {"platform": "linux-x86_64", "python": "3.11", "requirements": [], "packages": {}}
+    stored.add("2.19.0-cpu", numerics(), lock=linux)
+    exits = []
+    for arrived in ([], ["2.12-0.8.0"], ["2.12-0.8.0", "2.14-1.1.0"]):
+        for name in ("2.12-0.8.0", "2.14-1.1.0"):
+            stored.add(name, numerics()) if name in arrived else stored.add(name, problem=elsewhere)
+        rows = collect(stored.matrix(), stored.out).pairs
+        exits.append((exit_code(rows, True), exit_code(rows, True, ["macos-arm64"])))
+    assert exits == [(0, 1), (0, 1), (0, 0)]

@@ -1,4 +1,4 @@
-"""Remove the environments that this matrix doesn't use, and the runs with no current result.
+"""Remove the environments that this matrix no longer uses, and the runs with no current result.
 
 examples:
   pinprobe clean --dry-run
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="remove this pair's environment and nothing else; repeatable",
     )
     parser.add_argument(
-        "--all-environments", action="store_true", help="also those that this matrix uses"
+        "--all-environments", action="store_true", help="every one, other projects' included"
     )
     parser.add_argument(
         "--all-runs", action="store_true", help="also those that hold current results"
@@ -72,6 +72,8 @@ def _choose(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:
         return cleaning.pairs_environments(matrix, args.pair), []
     out = output_folder(matrix, args.out)
     return (
-        inventory.environments() if args.all_environments else cleaning.unused_environments(matrix),
+        inventory.environments()
+        if args.all_environments
+        else inventory.unused_environments(matrix),
         cleaning.all_runs(out) if args.all_runs else cleaning.old_runs(matrix, out),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pinprobe.config.messages import choose_from
-from pinprobe.model.base import CHECKS
+from pinprobe.model.base import CHECKS, PLATFORMS
 
 if TYPE_CHECKING:
     from pinprobe.model.report import Report
@@ -36,6 +36,13 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def add_strict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict", action="store_true", help="exit 1 unless each pair's findings are its 'expect'"
+    )
+    parser.add_argument(
+        "--require-platform",
+        action="append",
+        default=[],
+        choices=PLATFORMS,
+        help="as --strict, and exit 1 unless this platform's pairs have run; repeatable",
     )
 
 
@@ -107,6 +114,8 @@ def conclude(
         terminal.show(report.model_copy(update={"pairs": rows}), terminal.console())
     aside = Progress()
     aside.say(f"The report is in {out / 'report.html'}")
-    for failure in pipeline.strict_failures(rows) if args.strict else []:
+    platforms = args.require_platform
+    strict = args.strict or bool(platforms)
+    for failure in pipeline.strict_failures(rows, platforms) if strict else []:
         aside.say(f"--strict: {failure}")
-    return pipeline.exit_code(rows, args.strict)
+    return pipeline.exit_code(rows, strict, platforms)

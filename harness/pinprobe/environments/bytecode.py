@@ -29,12 +29,12 @@ def share(venv: Path) -> None:
 def prune(environments: Path) -> None:
     """Remove what served only environments that are gone."""
     needed = set()
-    for mirror in _mirror(environments).glob("*/"):
+    for mirror in _mirror(environments).glob("[0-9a-f]" * 16 + "/"):
         if (environments / mirror.name).exists():
             needed |= {link.resolve() for link in mirror.glob("lib/python*/site-packages/*")}
         else:
             shutil.rmtree(mirror)
-    for shared in prefix().glob("shared/*/"):
+    for shared in prefix().glob("shared/*-" + "[0-9]" * 9 + "*/"):
         if shared.resolve() not in needed:
             shutil.rmtree(shared)
 

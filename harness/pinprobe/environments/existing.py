@@ -17,7 +17,10 @@ from pinprobe.model.job import Pair, Pin
 from pinprobe.model.record import Lock
 from pinprobe.probe.loading import PLUGIN_FOLDER
 
-ASK = "import json, sys; print(json.dumps([sys.version_info[:2], sys.path[1:]]))"
+ASK = (
+    "import json, platform, sys; "
+    "print(json.dumps([sys.version_info[:2], sys.path[1:], sys.platform, platform.machine()]))"
+)
 ID = "environment"
 
 
@@ -30,7 +33,8 @@ class Existing:
 
 def inspect(given: str | None) -> Existing:
     python = _interpreter(given)
-    version, path = _ask(python)
+    version, path, platform = _ask(python)
+    system.require_supported(platform, str(python))
     found = {
         canonicalize_name(d.name): d
         for d in reversed(list(metadata.distributions(path=path)))
@@ -59,7 +63,7 @@ def inspect(given: str | None) -> Existing:
     packages = {str(name): found[name].version for name in sorted(found)}
     lock = Lock.model_validate(
         {
-            "platform": system.host_platform(),
+            "platform": platform,
             "python": version,
             "requirements": [pins[name].text for name in (owners[0], *plugins)],
             "lacking": releases.broken_caps(packages[owners[0]], packages),
@@ -80,15 +84,15 @@ def _interpreter(given: str | None) -> Path:
     return Path(found).absolute()
 
 
-def _ask(python: Path) -> tuple[str, list[str]]:
+def _ask(python: Path) -> tuple[str, list[str], str]:
     try:
         answer = processes.run([str(python), "-B", "-c", ASK], timeout=60)
-        (major, minor), path = json.loads(answer.stdout.splitlines()[-1])
+        (major, minor), path, os_name, processor = json.loads(answer.stdout.splitlines()[-1])
     except (OSError, ValueError, IndexError, TypeError, subprocess.TimeoutExpired):
         raise BadInput(f"{python} doesn't run as a Python. Name the environment's own.") from None
     if (major, minor) < (3, 7):
         raise BadInput(f"{python} is Python {major}.{minor}, and the probe needs 3.7 or later.")
-    return f"{major}.{minor}", path
+    return f"{major}.{minor}", path, system.platform_name(os_name, processor)
 
 
 def _holds(distribution: metadata.Distribution, start: str) -> bool:

@@ -49,7 +49,10 @@ def build(uv: Uv, venv: Path, lock: Lock, interpreter: str) -> None:
         raise Obstacle("machine", f"uv could not make a virtualenv: {said(done)}")
     listing = venv / "requirements.txt"
     listing.write_text("\n".join(lock_lines(lock.requirements, lock.packages)), encoding="utf-8")
-    done = uv.pip("install", "--no-deps", f"--python={python_of(venv)}", f"-r{listing}", *fresh)
+    done = uv.pip(
+        *("install", "--no-deps", "--no-require-hashes", f"--python={python_of(venv)}"),
+        *(f"-r{listing}", *fresh),
+    )
     if done.returncode:
         raise Obstacle("build-failed", f"A package fails to install: {said(done)}")
     bytecode.share(venv)

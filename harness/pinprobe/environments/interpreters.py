@@ -12,6 +12,8 @@ from pinprobe import system
 from pinprobe.environments.uv import Obstacle, Uv, said
 
 KNOWN = [f"3.{minor}" for minor in range(14, 6, -1)]
+OLDEST_SUPPORTED = Version("3.11")
+"""An older Python, such as the 3.9 of Apple's developer tools, gets only old releases of Keras."""
 
 
 class Interpreters:
@@ -33,10 +35,11 @@ class Interpreters:
         )
         return next(matches, None)
 
-    def candidates(self) -> list[str]:
-        """Minor versions to try: installed ones first, and among those the newest."""
+    def candidates(self, downloads: bool = True) -> list[str]:
+        """Minor versions to try: supported ones first, then installed ones, then the newest."""
         here = [full.rpartition(".")[0] for full in self.installed()]
-        return list(dict.fromkeys([*here, *KNOWN]))
+        versions = dict.fromkeys([*here, *KNOWN] if downloads else here)
+        return sorted(versions, key=lambda version: Version(version) < OLDEST_SUPPORTED)
 
     def provide(self, version: str) -> str:
         if path := self.find(version):

@@ -3,6 +3,7 @@
 Why a resolve failed comes from which other resolves succeed, never from uv's prose.
 """
 
+import contextlib
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from pinprobe import system
@@ -28,6 +30,8 @@ TRIPLES = {
 }
 NEVER_COMPILED = ("grpcio", "h5py", "ml-dtypes", "numpy", "scipy")
 """Building these takes an hour or fails, so take their newest release that has a wheel."""
+PLAIN_OUTPUT = ("--annotate", "--annotation-style=line", "--no-generate-hashes", "--no-universal")
+"""Whatever the user's own uv settings say."""
 Place = tuple[Platform, str]
 
 
@@ -38,6 +42,17 @@ class Resolver:
 
     def lock(self, pair: Pair, preferred_python: str | None, refresh: bool = False) -> Lock:
         pythons = [*filter(None, [preferred_python]), *self.interpreters.candidates()]
+        lock = self._lock(pair, pythons, refresh)
+        if pair.python is None and lock.platform == system.host_platform():
+            try:
+                self.interpreters.provide(lock.python)
+            except Obstacle:  # Where nothing can be downloaded, an old Python is better than none.
+                here = pair.model_copy(update={"platform": lock.platform})
+                with contextlib.suppress(Obstacle):
+                    return self._lock(here, self.interpreters.candidates(downloads=False), refresh)
+        return lock
+
+    def _lock(self, pair: Pair, pythons: list[str], refresh: bool) -> Lock:
         wanted = list(_places(pair.platform, [pair.python] if pair.python else pythons))
         failures: list[tuple[Place, subprocess.CompletedProcess[str]]] = []
         for place in wanted:
@@ -112,7 +127,7 @@ class Resolver:
             file.write("\n".join(map(as_line, requirements)))
             file.flush()
             return self.uv.pip(
-                *("compile", file.name, "--no-header", "--annotation-style=line", *options),
+                *("compile", file.name, "--no-header", *PLAIN_OUTPUT, *options),
                 *(f"--python={interpreter}", f"--python-version={python}"),
                 *([] if here else [f"--python-platform={TRIPLES[platform]}"]),
                 *(f"--only-binary={name}" for name in NEVER_COMPILED),
@@ -151,6 +166,7 @@ def _read(text: str, pair: Pair, place: Place) -> Lock:
     own = [pair.plugin.name] if pair.plugin else []
     for _ in packages:
         own += [name for name, via in parents.items() if name not in own and via <= set(own)]
+    _require_pins(pair, packages)
     version = packages.get(releases.distribution(pair.tensorflow, place[0]), "@")
     return Lock(
         platform=place[0],
@@ -161,3 +177,16 @@ def _read(text: str, pair: Pair, place: Place) -> Lock:
         packages=dict(sorted(packages.items())),
         plugin_packages=own,
     )
+
+
+def _require_pins(pair: Pair, packages: dict[str, str]) -> None:
+    for pin in pair.pins:
+        locked = packages.get(pin.name, "@")
+        if pin.form == "written" and locked[0] != "@":
+            wanted = Requirement(pin.text)
+            if not wanted.marker and not wanted.specifier.contains(locked, prereleases=True):
+                raise Obstacle(
+                    "machine",
+                    f"uv chose {pin.name} {locked} for {pin.text}. Remove the override from your "
+                    "uv.toml, or run with UV_NO_CONFIG=1.",
+                )

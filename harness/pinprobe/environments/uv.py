@@ -37,11 +37,14 @@ class Uv:
     def call(
         self, *arguments: str, env: dict[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
-        cache_dir().mkdir(parents=True, exist_ok=True)
-        command = [uv.find_uv_bin(), "--no-config", "--color=never", "--no-progress", *arguments]
+        # uv reads the user's and the system's settings. This file ends its search for a project's.
+        neutral = cache_dir() / "neutral"
+        neutral.mkdir(parents=True, exist_ok=True)
+        (neutral / "uv.toml").touch()
+        command = [uv.find_uv_bin(), "--color=never", "--no-progress", *arguments]
         variables = uv_variables() | (env or {})
         try:
-            return processes.run(command, self.stop, LONGEST_CALL, env=variables, cwd=cache_dir())
+            return processes.run(command, self.stop, LONGEST_CALL, env=variables, cwd=neutral)
         except subprocess.TimeoutExpired:
             raise Obstacle("unreachable", "uv did not finish in an hour. Try again.") from None
 

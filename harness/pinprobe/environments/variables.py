@@ -9,19 +9,19 @@ from pinprobe.index.settings import uv_index_variables
 
 BASIC = ("HOME", "USER", "LOGNAME", "PATH", "LANG", "LC_*", "TMPDIR", "XDG_*_HOME")
 NETWORK = ("*_PROXY", "*_proxy", "SSL_CERT_*", "SSL_CLIENT_CERT", "*_CA_BUNDLE", "NETRC")
-DEVICE = ("LD_LIBRARY_PATH", "CUDA_*", "TPU_*", "NVIDIA_VISIBLE_DEVICES", "ROCR_*", "HIP_*")
-UV = (
-    "UV_CACHE_DIR",
-    "UV_LINK_MODE",
-    "UV_HTTP_*",
-    "UV_OFFLINE",
-    "UV_NATIVE_TLS",
-    "UV_SYSTEM_CERTS",
-    "UV_INSECURE_HOST",
-    "UV_KEYRING_PROVIDER",
-    "UV_PYTHON_DOWNLOADS",
-    "UV_PYTHON_INSTALL_*",
+DEVICE = (
+    *("CUDA_*", "TPU_*", "NVIDIA_VISIBLE_DEVICES", "ROCR_*", "HIP_*"),
+    *("LD_LIBRARY_PATH", "DYLD_*LIBRARY_PATH", "XLA_FLAGS", "CUDNN_*", "ROCM_*", "ONEAPI_ROOT"),
 )
+"""What selects a device, or locates its toolkit."""
+UV = (
+    *("UV_CACHE_DIR", "UV_LINK_MODE", "UV_CONFIG_FILE", "UV_NO_CONFIG", "UV_EXCLUDE_NEWER"),
+    *("UV_HTTP_*", "UV_OFFLINE", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_INSECURE_HOST"),
+    *("UV_INDEX_*_USERNAME", "UV_INDEX_*_PASSWORD", "UV_KEYRING_PROVIDER", "UV_CREDENTIALS_DIR"),
+    *("UV_PYTHON_DOWNLOADS*", "UV_PYTHON_INSTALL_*"),
+)
+NOT_FOR_UV = ("UV_*", "PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "MACOSX_DEPLOYMENT_TARGET")
+"""These change what is installed. uv gets all the rest, since a keyring may need any of it."""
 
 
 def _matching(*patterns: str) -> dict[str, str]:
@@ -37,7 +37,12 @@ def device_variables() -> dict[str, str]:
 
 
 def uv_variables() -> dict[str, str]:
-    return _matching(*BASIC, *NETWORK, *UV) | uv_index_variables()
+    withheld = _matching(*NOT_FOR_UV).keys() - _matching(*UV).keys()
+    variables = {name: value for name, value in os.environ.items() if name not in withheld}
+    # uv runs in another folder.
+    for name in variables.keys() & {"UV_CONFIG_FILE", "UV_CACHE_DIR"}:
+        variables[name] = str(Path(variables[name]).absolute())
+    return variables | uv_index_variables()
 
 
 def probe_variables(

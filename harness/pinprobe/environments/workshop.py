@@ -26,6 +26,16 @@ def locks_dir() -> Path:
     return cache_dir() / "locks"
 
 
+def add_user(venv: Path, matrix: str) -> None:
+    """Note that a matrix has used an environment, so that no other one's `clean` removes it."""
+    if matrix not in users_of(venv):
+        write_whole(venv.with_suffix(".users") / digest(matrix), matrix)
+
+
+def users_of(venv: Path) -> set[str]:
+    return {path.read_text("utf-8") for path in venv.with_suffix(".users").glob("[0-9a-f]*")}
+
+
 class Workshop:
     """Both methods raise Obstacle, and give a pair the same answer throughout a run."""
 

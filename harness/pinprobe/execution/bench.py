@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pinprobe import privacy
 from pinprobe.environments.uv import Obstacle
-from pinprobe.environments.workshop import Workshop
+from pinprobe.environments.workshop import Workshop, add_user
 from pinprobe.execution import machine
 from pinprobe.execution.probe import Bounds, Order, Target
 from pinprobe.execution.rig import Memo, Rig
@@ -85,7 +85,9 @@ class Bench:
 
     def _built(self, pair: Pair, lock: Lock) -> Target:
         with machine.processor(self.stop):
-            return Target(self.workshop.python(lock), pair.env)
+            python = self.workshop.python(lock)
+        add_user(self.workshop.venv(lock), self.settings.matrix)
+        return Target(python, pair.env)
 
     def _runs(self, pair: Pair) -> bool:
         try:

@@ -11,6 +11,8 @@ from pinprobe.paths import cache_dir
 from pinprobe.processes import Cancelled
 from pinprobe.system import try_lock
 
+HELD = "held"
+
 
 @contextlib.contextmanager
 def _held(path: Path, stop: threading.Event | None = None, shared: bool = False) -> Iterator[None]:
@@ -37,10 +39,11 @@ def runs_in_progress() -> Iterator[int]:
     """Their number. No other can start inside the block, and what killed ones left is removed."""
     with _held(cache_dir() / "scratch.lock"):
         alive = 0
-        for folder in cache_dir().glob("scratch/*"):
-            with contextlib.suppress(OSError), (folder / "held").open("a") as file:
+        # Only folders with our lock file in them: PINPROBE_CACHE may name any folder.
+        for lock in cache_dir().glob(f"scratch/*/{HELD}"):
+            with contextlib.suppress(OSError), lock.open() as file:
                 if try_lock(file):
-                    shutil.rmtree(folder, ignore_errors=True)
+                    _remove(lock.parent)
                 else:
                     alive += 1
         yield alive
@@ -48,12 +51,28 @@ def runs_in_progress() -> Iterator[int]:
 
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
-    """A folder for one run, locked for as long as the run lives."""
+    """A folder for one run, locked for as long as the run lives.
+
+    It is reached through a link in /tmp, because multiprocessing puts sockets in a probe's
+    TMPDIR, and macOS allows a socket's path only 104 bytes.
+    """
     root = cache_dir() / "scratch"
     root.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as stack:
         with runs_in_progress():
             folder = Path(tempfile.mkdtemp(prefix="", dir=root))
-            stack.enter_context(_held(folder / "held"))
-        stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        yield folder
+            stack.enter_context(_held(folder / HELD))
+        stack.callback(_remove, folder)
+        _link(folder).symlink_to(folder)
+        yield _link(folder)
+
+
+def _link(folder: Path) -> Path:
+    return Path("/tmp", f"pinprobe-{folder.name}")
+
+
+def _remove(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        if _link(folder).readlink() == folder:
+            _link(folder).unlink()
+    shutil.rmtree(folder, ignore_errors=True)

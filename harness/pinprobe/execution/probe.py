@@ -60,7 +60,6 @@ class Probe:
     def __init__(self, target: Target, bounds: Bounds, log: Path, logical_cpus: int = 1) -> None:
         self.bounds = bounds
         self.failure: Failure | None = None
-        # It is the probe's TMPDIR, and macOS allows a socket's path only 104 bytes.
         self._home = Path(tempfile.mkdtemp(prefix="", dir=bounds.scratch))
         self._log = Log(self._home / "log", log)
         self._watch = Watch(bounds.limits)

@@ -16,7 +16,6 @@ from urllib.parse import unquote, urlsplit
 
 from pinprobe.errors import BadInput
 
-_ACCESS = re.compile(r"UV_(INDEX_\w+_(USERNAME|PASSWORD)|KEYRING_PROVIDER|INSECURE_HOST)")
 _NAMED = re.compile(r"([\w.-]+)=(.+)")
 
 
@@ -63,15 +62,14 @@ def index_settings() -> IndexSettings:
 
 
 def uv_index_variables() -> dict[str, str]:
-    """The variables that make `uv --no-config` use the user's indexes. They may hold secrets."""
-    settings = index_settings()
+    """The sources that aren't in uv's own files, as its variables. They may hold secrets."""
+    settings = _uv_environment() if _uv_settings().names_a_source() else index_settings()
     variables = {
         "UV_INDEX": " ".join(index.variable() for index in settings.extra),
         "UV_DEFAULT_INDEX": settings.default.variable() if settings.default else "",
         "UV_FIND_LINKS": ",".join(settings.find_links),
         "UV_INDEX_STRATEGY": settings.strategy or "",
     }
-    variables |= {name: value for name, value in os.environ.items() if _ACCESS.fullmatch(name)}
     return {name: value for name, value in variables.items() if value}
 
 
@@ -91,13 +89,19 @@ def is_on(switch: str | None) -> bool:
     return (switch or "").lower() in ("1", "true", "yes", "on")
 
 
-def _uv_settings() -> IndexSettings:
+def _uv_environment() -> IndexSettings:
     settings = IndexSettings(strategy=os.environ.get("UV_INDEX_STRATEGY"))
     for entry in _words("UV_INDEX") + _words("UV_EXTRA_INDEX_URL"):
         settings.extra += _named_index(entry)
     default = os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL") or ""
     settings.default = next(iter(_named_index(default)), None)
     settings.find_links = _urls(os.environ.get("UV_FIND_LINKS", "").split(","))
+    return settings
+
+
+def _uv_settings() -> IndexSettings:
+    """uv can print its indexes, but not their names or formats, which reading a wheel needs."""
+    settings = _uv_environment()
     for path in _uv_files():
         try:
             table = tomllib.loads(path.read_text(encoding="utf-8"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
 import requests
+import truststore
 import urllib3
 from pypi_simple import (
     ACCEPT_JSON_PREFERRED,
@@ -51,7 +53,7 @@ def project_files(source: Source, name: str) -> list[DistributionPackage]:
 def _remote_files(url: str, source: Source, name: str) -> list[DistributionPackage]:
     options: dict[str, Any] = {**_options(url, source), "timeout": _PAGE_TIMEOUT}
     headers = {"Accept": ACCEPT_JSON_PREFERRED}
-    with reaching(url), requests.get(url, headers=headers, stream=True, **options) as response:
+    with reaching(url), _session().get(url, headers=headers, stream=True, **options) as response:
         if response.status_code == 404:
             return []
         response.raise_for_status()
@@ -67,14 +69,18 @@ def open_by_ranges(url: str, source: Source | None) -> Any:
         try:
             # Some servers refuse a range that counts from the end.
             return RemoteZip(
-                url, fetcher=_Fetcher, support_suffix_range=False, **_options(url, source)
+                url,
+                session=_session(),
+                fetcher=_Fetcher,
+                support_suffix_range=False,
+                **_options(url, source),
             )
         except (RemoteZipError, requests.HTTPError):
             return None
 
 
 def download(url: str, source: Source | None, file: IO[bytes]) -> None:
-    with reaching(url), requests.get(url, stream=True, **_options(url, source)) as response:
+    with reaching(url), _session().get(url, stream=True, **_options(url, source)) as response:
         response.raise_for_status()
         size = response.headers.get("Content-Length", "")
         if size.isdecimal() and int(size) > MAX_FILE:
@@ -109,6 +115,20 @@ class _Fetcher(RemoteFetcher):  # type: ignore[misc]
         if not stream and end is not None and end - start > MAX_DIRECTORY:
             raise Unreadable(f"its list of files is over the limit of {MAX_DIRECTORY >> 20} MiB")
         return super().fetch(data_range, stream)
+
+
+class _SystemCertificates(requests.adapters.HTTPAdapter):
+    """A company's root certificate is in the system's store, which on a Mac is the keychain."""
+
+    def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        super().init_poolmanager(*arguments, ssl_context=context, **options)
+
+
+def _session() -> requests.Session:
+    session = requests.Session()
+    session.mount("https://", _SystemCertificates())
+    return session
 
 
 def _options(url: str, source: Source | None) -> dict[str, Any]:

@@ -8,6 +8,8 @@ class ExecutedOp(Model):
     op: str
     device: str
     plugin: bool
+    added: bool = False
+    """Whether TensorFlow has no kernel of its own for this op type, on any device."""
 
 
 class Placement(Event):

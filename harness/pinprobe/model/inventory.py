@@ -22,6 +22,8 @@ class Inventory(Model):
     pairs: list[Listed]
     other_environments: list[Folder]
     """Those of other matrices, and of pins that have since changed."""
+    unused_environments: list[Folder]
+    """Those of them that only this matrix has used, which `clean` removes."""
 
 
 class Cleaned(Model):

@@ -91,6 +91,8 @@ class Settings(Model):
     soak_seconds: float = 0
     find_links: list[str] = []
     upgrade: bool = False
+    matrix: str = ""
+    """The matrix file's path, which is noted beside each environment that the run uses."""
 
     @property
     def pair_seconds(self) -> float:

@@ -114,6 +114,10 @@ class Machine(Model):
     memory_bytes: int
     gpu: str | None = None
 
+    @property
+    def virtual_gpu(self) -> bool:
+        return "paravirtual" in (self.gpu or "")
+
 
 class Problem(Model):
     """Why a pair has no environment here."""

@@ -15,6 +15,8 @@ PLUGIN_FOLDER = "tensorflow-plugins"
 
 plugin_kernels: set[tuple[str, str]] = set()
 """The (op type, device type) pairs for which a plugin's kernel is the one that runs."""
+added_ops: set[str] = set()
+"""The op types that only a plugin has a kernel for."""
 generic_ops: set[str] = set()
 """The op types that TensorFlow supplies for any device."""
 
@@ -41,6 +43,7 @@ def load_tensorflow(hide_plugin: bool, logical_cpus: int, prelude: str) -> dict[
     gc.enable()
     if stock is not None:
         plugin_kernels.update(key for key, rank in _kernels().items() if rank > stock.get(key, -1))
+        added_ops.update({op for op, _ in plugin_kernels} - {op for op, _ in stock})
     devices = compat.devices()
     if any(device["type"] != "CPU" for device in devices):
         generic_ops.update(op for op, device in stock or _kernels() if device == "DEFAULT")

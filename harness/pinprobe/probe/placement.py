@@ -19,7 +19,12 @@ class Placement:
 
     def rows(self) -> list[dict[str, Any]]:
         return [
-            {"op": op, "device": device, "plugin": _by_plugin(op, device)}
+            {
+                "op": op,
+                "device": device,
+                "plugin": _by_plugin(op, device),
+                "added": op in loading.added_ops,
+            }
             for op, device in sorted(self.ops)
         ]
 

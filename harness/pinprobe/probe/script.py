@@ -8,6 +8,7 @@ import importlib.util
 import inspect
 import linecache
 import sys
+import tempfile
 import types
 from pathlib import Path
 from typing import Any, Callable, NoReturn
@@ -17,6 +18,7 @@ from . import compat, draws
 from .source import read_source
 from .task import Unusable
 
+MODULE = "pinprobe_workload"
 STEP_FORM = """\
 The script never calls Model.fit. To probe a loop of your own, write it in the step form:
 def make_step():
@@ -38,6 +40,15 @@ def execute(path: Path, name: str) -> types.ModuleType:
         vars(module).update(display=print, get_ipython=mock.Mock)
     exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
     return module
+
+
+def import_workload(path: Path) -> types.ModuleType:
+    """Also leaves a copy on sys.path, for the children that multiprocessing spawns on macOS."""
+    folder = Path(tempfile.mkdtemp())
+    code = f"__file__ = {str(path)!r}\nexec(compile({read_source(path)!r}, __file__, 'exec'))\n"
+    (folder / f"{MODULE}.py").write_text(code, encoding="utf-8")
+    sys.path.append(str(folder))
+    return execute(path, MODULE)
 
 
 def run_to_fit(path: Path, reached: Callable[[Any, dict[str, Any]], NoReturn]) -> NoReturn:

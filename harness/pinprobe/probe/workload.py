@@ -138,7 +138,7 @@ def use(
 
             script.run_to_fit(path, reached)
         draws.start()
-        module = script.execute(path, "pinprobe_workload")
+        module = script.import_workload(path)
         draws.start()  # It may have imported another Keras.
         if task.workload["form"] == "step":
             workload: Any = Steps(module, drew)

@@ -19,12 +19,7 @@ from pinprobe.model.record import Record
 from pinprobe.project import inventory
 from pinprobe.verdicts.present import Present, gather
 
-RUN_NAME = "[0-9]" * 8 + "-" + "[0-9]" * 6 + "-*"
-
-
-def unused_environments(matrix: Matrix) -> list[Path]:
-    needed = set(inventory.environments_of(matrix).values())
-    return [path for path in inventory.environments() if path not in needed]
+RUN_NAME = "[0-9]" * 8 + "-" + "[0-9]" * 6 + "-" + "[0-9]" * 3 + "-????"
 
 
 def pairs_environments(matrix: Matrix, names: Sequence[str]) -> list[Path]:
@@ -34,7 +29,9 @@ def pairs_environments(matrix: Matrix, names: Sequence[str]) -> list[Path]:
 
 
 def all_runs(out: Path) -> list[Path]:
-    return inventory.own_folders(out / "runs", RUN_NAME)
+    """TensorBoard's folders are named much as ours are, but hold no record or lock."""
+    named = inventory.own_folders(out / "runs", RUN_NAME)
+    return [run for run in named if any([*run.glob(f"*/{store.RECORD}"), *run.glob("*/lock.txt")])]
 
 
 def old_runs(matrix: Matrix, out: Path) -> list[Path]:

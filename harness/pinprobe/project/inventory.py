@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pinprobe.config.matrix import Matrix
-from pinprobe.environments.workshop import Workshop, environments_dir
+from pinprobe.environments.workshop import Workshop, environments_dir, users_of
 from pinprobe.model.inventory import Folder, Inventory, Listed
 from pinprobe.privacy import scrub
 
@@ -30,7 +30,17 @@ def take(matrix: Matrix) -> Inventory:
             )
         )
     own = {pair.environment.path for pair in pairs if pair.environment}
-    return Inventory(pairs=pairs, other_environments=[built[p] for p in built if p not in own])
+    return Inventory(
+        pairs=pairs,
+        other_environments=[built[path] for path in built if path not in own],
+        unused_environments=[built[path] for path in unused_environments(matrix)],
+    )
+
+
+def unused_environments(matrix: Matrix) -> list[Path]:
+    """Those that this matrix alone has used, and no longer needs."""
+    needed, alone = set(environments_of(matrix).values()), {str(matrix.path.resolve())}
+    return [path for path in environments() if path not in needed and users_of(path) == alone]
 
 
 def environments() -> list[Path]:

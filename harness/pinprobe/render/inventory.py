@@ -28,7 +28,9 @@ def show(inventory: Inventory, out: Console) -> None:
     own = {pair.environment.path: pair.environment for pair in inventory.pairs if pair.environment}
     _say(out, f"This matrix has {_count(list(own.values()), 'environment')}.")
     if others := inventory.other_environments:
-        _say(out, f"`pinprobe clean` would remove {_count(others, 'other environment')}.")
+        _say(out, f"The cache holds {_count(others, 'other environment')}.")
+    if unused := inventory.unused_environments:
+        _say(out, f"`pinprobe clean` would remove {_count(unused, 'environment')}.")
 
 
 def show_cleaned(cleaned: Cleaned, out: Console) -> None:

@@ -10,6 +10,8 @@ from pinprobe.model.report import Cell, Finding, Speed, Verdict
 from pinprobe.verdicts import failures, plugin
 from pinprobe.verdicts.judgement import Judgement
 
+UNHIDDEN = "The plugin could not be hidden, so there was no control. Does the workload load it?"
+
 
 @dataclass(frozen=True)
 class Judged:
@@ -62,7 +64,8 @@ def _judge(result: Result) -> Judgement:
     elif not failure:
         judgement.undecided = "The probe measured nothing."
     if unhidden:
-        judgement.notes.append("The plugin could not be hidden, so there was no control.")
+        judgement.undecided = UNHIDDEN
+        judgement.notes.append(UNHIDDEN)
     if failure and (excuse := failures.excuse(failure)):
         judgement.undecided = excuse
     elif failure:

@@ -45,7 +45,7 @@ def device(ops: list[ExecutedOp], runtime: Runtime | None) -> str | None:
 
 def hidden(control: Trace, subject: Trace) -> bool:
     """Whether the control really ran without the plugin: a workload may load it by hand."""
-    # A plugin may also replace a stock kernel, whose op the control then rightly runs.
-    rewritten = {op for op in plugin_ops(executed([subject])) if op.startswith("_")}
-    leaked = any(op.plugin or op.op in rewritten for op in work(executed([control])))
+    # Stock TensorFlow runs many of a plugin's op types too, such as _FusedMatMul, on the CPU.
+    own = {(op.op, op.device) for op in executed([subject]) if op.plugin and op.added}
+    leaked = any(op.plugin or (op.op, op.device) in own for op in work(executed([control])))
     return not leaked and not (control.runtime and control.runtime.accelerated)

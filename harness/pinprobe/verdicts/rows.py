@@ -55,6 +55,10 @@ def judge_pair(pair: Pair, state: State, present: Present) -> Row:
         ]
     if state.outdated:
         row.notes.append(f"Not shown, since the workload has changed: {_names(state.outdated)}.")
+    if row.machine and row.machine.virtual_gpu:
+        for finding in row.findings:
+            if finding.blames == "plugin" and finding.check != "links":
+                finding.blames = None
     row.findings = worst_first(row.findings)
     _conclude(row, state)
     return row
@@ -82,8 +86,11 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
     row.device, row.plugin_ops = plugin.device(ops, runtime), plugin.plugin_ops(ops)
     if record.machine.gpu and row.device and row.device.startswith("CPU"):
         row.notes.append(f"This machine's {record.machine.gpu} went unused.")
-    elif record.machine.gpu and "paravirtual" in record.machine.gpu:
-        row.notes.append("This ran on a virtual Mac's paravirtual GPU, and a real one may differ.")
+    if record.machine.virtual_gpu:
+        row.notes.append(
+            "This ran on a virtual Mac, whose GPU lacks Metal Performance Shaders, so no finding "
+            "is blamed on the plugin. Run it on a real Mac."
+        )
 
 
 def _imports(row: Row, state: State, results: list[Result]) -> None:
