@@ -12,13 +12,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pinprobe import store
 from pinprobe.environments.variables import probe_variables
 from pinprobe.execution import local
 from pinprobe.execution.bench import open_bench
 from pinprobe.execution.job import Job
-from pinprobe.plan import Options, make_plan
-from pinprobe.system import host_platform
+from pinprobe.pipeline.plan import Options, make_plan
+from pinprobe.store import records as store
+from pinprobe.support.system import host_platform
 
 MATRIX = Path(__file__).parent.with_name("matrix.toml")
 NOXFILE = """
@@ -37,7 +37,7 @@ def with_pinprobe(folder: Path) -> tuple[list[Path], Wanted]:
         jobs = [Job(bench, pair, plan.slots[pair.id], plan.out, run) for pair in plan.pairs]
         local.prepare(jobs)
         locks = [lock for lock in map(bench.lock, plan.pairs) if lock.platform == host_platform()]
-        pythons = list(map(bench.workshop.python, locks))
+        pythons = list(map(bench.environments.python, locks))
     pins = (lock.requirements + lock.caps for lock in locks)
     return pythons, [(str(p.resolve()), asked) for p, asked in zip(pythons, pins, strict=True)]
 

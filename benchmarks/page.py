@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from pinprobe.model.report import Report
-from pinprobe.render import html
+from pinprobe.report.render import html
 from tests.render.samples import large
 
 PAIRS, ROUNDS = 200, 5

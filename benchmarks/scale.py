@@ -14,11 +14,12 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from pinprobe import pipeline, store
 from pinprobe.config.matrix import Matrix, load
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
-from pinprobe.plan import Options, make_plan
+from pinprobe.pipeline import run as pipeline
+from pinprobe.pipeline.plan import Options, make_plan
+from pinprobe.store import records as store
 
 FEW, MANY = 100, 1000
 LIMIT = 12

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from pinprobe.config.matrix import load
-from pinprobe.environments.workshop import Workshop
-from pinprobe.paths import cache_dir
+from pinprobe.environments.cache import EnvironmentCache
+from pinprobe.support.paths import cache_dir
 from tests.plugin.build import build_wheel
 
 STOCK = {"python": "3.11", "tensorflow": "tensorflow-cpu==2.15.1"}
@@ -69,8 +69,8 @@ class Project:
     def python(self, pair):
         """The interpreter of a pair's environment, which is built if need be."""
         matrix = load(self.folder / "matrix.toml")
-        workshop = Workshop(threading.Event(), matrix.find_links, upgrade=False)
-        return workshop.python(workshop.lock(matrix.pair(pair)))
+        environments = EnvironmentCache(threading.Event(), matrix.find_links, upgrade=False)
+        return environments.python(environments.lock(matrix.pair(pair)))
 
     def command(self, *arguments):
         return [sys.executable, "-m", "pinprobe", *map(str, arguments)]

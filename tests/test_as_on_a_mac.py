@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from pinprobe import system
 from pinprobe.environments import existing
-from pinprobe.errors import BadInput
 from pinprobe.execution import machine
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput
 from tests.conftest import STOCK
 
 SPAWNS = """

@@ -12,7 +12,7 @@ from pinprobe.environments.resolve import TRIPLES
 from pinprobe.environments.uv import Uv
 from pinprobe.execution.bench import open_bench
 from pinprobe.model.job import Settings
-from pinprobe.system import OLDEST_MACOS
+from pinprobe.support.system import OLDEST_MACOS
 
 pytestmark = pytest.mark.slow
 

@@ -19,7 +19,7 @@ time.sleep(600)
 """
 HOST = """
 import sys
-from pinprobe.processes import Child
+from pinprobe.support.processes import Child
 child = Child([sys.executable, "-c", sys.argv[1]])
 sys.stdin.readline()
 child.close()

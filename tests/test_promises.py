@@ -64,7 +64,7 @@ EVERY_KEY = """
 @pytest.mark.parametrize("line", COMMAND_LINES)
 def test_commands_and_flags(line):
     arguments = build_parser().parse_args(line.split())
-    assert arguments.execute.__module__ == f"pinprobe.commands.{line.split()[0]}"
+    assert (arguments.command, callable(arguments.execute)) == (line.split()[0], True)
 
 
 def test_matrix_keys_and_the_words_for_checks_and_findings(project):

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pinprobe
-from pinprobe import signals
+from pinprobe.support import signals
 
 MARK = "the-mark"
 

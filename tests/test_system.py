@@ -4,7 +4,7 @@ import sys
 import psutil
 import pytest
 
-from pinprobe import system
+from pinprobe.support import system
 from tests.conftest import STOCK
 
 
@@ -36,7 +36,8 @@ def test_windows_gets_its_message_though_it_lacks_fcntl(project):
     as_windows = """
         import sys
         sys.modules["fcntl"] = None
-        from pinprobe import cli, system
+        from pinprobe import cli
+        from pinprobe.support import system
         system.host_platform = lambda: "win32-amd64"
         sys.exit(cli.main(sys.argv[1:]))
     """

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pinprobe.system import this_machine
+from pinprobe.support.system import this_machine
 from tests.conftest import DENSE, INTEL, STOCK, Project, toy
 
 FAULTS = {

@@ -9,8 +9,8 @@ from pathlib import Path
 import nox
 
 from pinprobe.config.matrix import load
-from pinprobe.errors import BadInput
-from pinprobe.render.text import printable
+from pinprobe.support.errors import BadInput
+from pinprobe.support.text import printable
 
 PREFIX = "probe-"
 

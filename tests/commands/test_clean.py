@@ -6,14 +6,14 @@ from datetime import timedelta
 
 import pytest
 
-from pinprobe import store
 from pinprobe.cli import main
 from pinprobe.config.matrix import load
 from pinprobe.environments import bytecode
-from pinprobe.environments.workshop import add_user
+from pinprobe.environments.cache import add_user
 from pinprobe.execution import machine
-from pinprobe.paths import cache_dir
 from pinprobe.project.inventory import environments_of
+from pinprobe.store import records as store
+from pinprobe.support.paths import cache_dir
 from tests.render.real_run import BAD, GOOD
 
 OTHER, FOREIGN, SHARED = (digit * 16 for digit in "012")

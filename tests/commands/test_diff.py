@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from pinprobe.history.compare import compare
-from pinprobe.history.reading import Snapshot, read
+from pinprobe.report.changes import compare
+from pinprobe.report.snapshots import Snapshot, read
 from tests.render.real_run import BAD, GOOD
 
 

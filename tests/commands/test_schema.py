@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from pinprobe.project import starter
-from pinprobe.schemas import schema
+from pinprobe.report.schemas import schema
 from tests.render import samples
 
 ROOT = Path(__file__).parents[2]

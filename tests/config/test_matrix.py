@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pinprobe.config.matrix import load
 from pinprobe.environments.identity import pair_digest
-from pinprobe.errors import BadInput
+from pinprobe.support.errors import BadInput
 
 PAIR = '[[pair]]\ntensorflow = "2.12"\nplugin = "0.8.0"\n'
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pinprobe.processes import Child
+from pinprobe.support.processes import Child
 from tests.conftest import STOCK
 from tests.execution.machines import LOOPBACK, free_port, installed_copy, until
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from pinprobe import system
 from pinprobe.config import workloads
 from pinprobe.environments.identity import pair_digest
 from pinprobe.execution.cluster import cargo, intake
@@ -14,7 +13,8 @@ from pinprobe.execution.cluster.link import Unfit
 from pinprobe.execution.cluster.messages import Answer, Work
 from pinprobe.execution.job import Listener
 from pinprobe.model.record import Record, Result, Trace
-from pinprobe.plan import Options, make_plan
+from pinprobe.pipeline.plan import Options, make_plan
+from pinprobe.support import system
 from tests.conftest import STOCK, toy
 
 SLOTS = [("numerics", "mine.py")]

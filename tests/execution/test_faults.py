@@ -13,8 +13,8 @@ import uuid
 import psutil
 import pytest
 
-from pinprobe import store
-from pinprobe.paths import cache_dir
+from pinprobe.store import records as store
+from pinprobe.support.paths import cache_dir
 from tests.conftest import STOCK
 
 STEP = """

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from pinprobe.plan import Options, make_plan
+from pinprobe.pipeline.plan import Options, make_plan
 from tests.execution.machines import MAC, VERDICTS, judged, known_faults, records
 
 

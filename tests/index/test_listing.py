@@ -1,8 +1,8 @@
 import pytest
 
-from pinprobe.errors import Incomplete
-from pinprobe.index.archive import archive_at
-from pinprobe.index.listing import find_wheel, releases
+from pinprobe.environments.index.archive import archive_at
+from pinprobe.environments.index.listing import find_wheel, releases
+from pinprobe.support.errors import Incomplete
 from tests.links.wheels import make_wheel
 
 

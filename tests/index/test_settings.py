@@ -4,10 +4,11 @@ import subprocess
 import pytest
 from uv import find_uv_bin
 
+from pinprobe.environments.index.listing import releases
+from pinprobe.environments.index.settings import index_settings, uv_index_variables
 from pinprobe.environments.variables import uv_variables
-from pinprobe.errors import BadInput
-from pinprobe.index.listing import releases
-from pinprobe.index.settings import index_settings, redact, uv_index_variables
+from pinprobe.support.errors import BadInput
+from pinprobe.support.privacy import redact
 from tests.links.wheels import make_wheel
 
 pytestmark = pytest.mark.usefixtures("no_settings")

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from pinprobe.links.check import check_links
+from pinprobe.checks.links.reading.check import check_links
 from pinprobe.model.links import Distribution
 from tests.links.macho_writer import FLAT
 from tests.links.wheels import MAC, PLUGIN, mac_plugin, mac_tensorflow, make_wheel

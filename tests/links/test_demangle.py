@@ -1,4 +1,4 @@
-from pinprobe.links.demangle import demangle_all
+from pinprobe.checks.links.reading.demangle import demangle_all
 
 
 def test_what_cant_be_demangled_stays_as_it_is():

@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from pinprobe.commands import grid as command
-from pinprobe.errors import BadInput, Incomplete
+from pinprobe.cli import grid as command
+from pinprobe.support.errors import BadInput, Incomplete
 from tests.links.macho_writer import FLAT
 from tests.links.wheels import LOG, MAC, mac_plugin, mac_tensorflow, make_wheel
 

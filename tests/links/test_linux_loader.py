@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from pinprobe.links.check import check_links
+from pinprobe.checks.links.reading.check import check_links
 from tests.links.gcc import library, needs_gcc
 from tests.links.wheels import RUNTIME
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pinprobe.links.check import check_links
+from pinprobe.checks.links.reading.check import check_links
 from pinprobe.model.links import Distribution
 from tests.links.macho_writer import FLAT, REEXPORT, WEAK, X86_64, dylib
 from tests.links.wheels import LOG, MAC, RUNTIME_NAME, mac_plugin, mac_tensorflow, make_wheel

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pinprobe.index.limits import Unreadable
-from pinprobe.links.binary import Binary, Import
-from pinprobe.links.elf import read_elf
-from pinprobe.links.macho import read_macho
-from pinprobe.links.macho_tables import walk_trie
+from pinprobe.checks.links.reading.binary import Binary, Import
+from pinprobe.checks.links.reading.elf import read_elf
+from pinprobe.checks.links.reading.macho import read_macho
+from pinprobe.checks.links.reading.macho_tables import walk_trie
+from pinprobe.environments.index.limits import Unreadable
 from tests.links.gcc import library, needs_gcc
 from tests.links.macho_writer import ARM64, FLAT, X86_64, dylib, fat
 

@@ -11,9 +11,9 @@ import pytest
 from packaging.version import Version
 from uv import find_uv_bin
 
-from pinprobe.index.settings import uv_index_variables
-from pinprobe.links.check import check_links
-from pinprobe.links.grid import build_grid
+from pinprobe.checks.links.reading.check import check_links
+from pinprobe.checks.links.reading.grid import build_grid
+from pinprobe.environments.index.settings import uv_index_variables
 from tests.plugin.build import build_wheel
 
 TESTED = tomllib.loads(Path(__file__).with_name("metal_loads.toml").read_text())["pairs"]

@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock
 from uv import find_uv_bin
 
-from pinprobe.paths import cache_dir
+from pinprobe.support.paths import cache_dir
 
 TENSORFLOW = "tensorflow-cpu==2.15.1"
 PYTHON = "3.11"

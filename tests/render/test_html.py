@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from pinprobe.render import charts, html
+from pinprobe.report.render import charts, html
 from tests.render import samples
 from tests.render.real_run import BAD, GOOD
 

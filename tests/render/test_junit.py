@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from pinprobe.model.report import Finding
-from pinprobe.render import junit, markdown, terminal
+from pinprobe.report.render import junit, markdown, terminal
 from tests.render import samples
 from tests.render.real_run import BAD, GOOD
 

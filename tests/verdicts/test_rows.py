@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pinprobe import store
-from pinprobe.collector import collect, present_of
 from pinprobe.config.matrix import load
 from pinprobe.model.events import Placement
 from pinprobe.model.record import Record
-from pinprobe.pipeline import exit_code
-from pinprobe.system import this_machine
+from pinprobe.pipeline.run import exit_code
+from pinprobe.report.collector import collect, present_of
+from pinprobe.store import records as store
+from pinprobe.support.system import this_machine
 from tests.verdicts.recorded import result, trace
 from tests.verdicts.test_numerics import tensor
 from tests.verdicts.test_speed import timings

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from pinprobe.config import messages, workloads
 from pinprobe.config.pairs import expand
 from pinprobe.config.schema import MatrixFile, WorkloadTable
-from pinprobe.errors import BadInput
 from pinprobe.model.job import Pair, Workload
+from pinprobe.support.errors import BadInput
 
 LARGEST = 1_000_000
 

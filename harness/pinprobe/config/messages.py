@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from pinprobe.config import schema
 from pinprobe.model.job import Limits, Sweep
-from pinprobe.units import listing
+from pinprobe.support.units import listing
 
 TABLES: dict[object, type[BaseModel]] = {
     "pair": schema.PairTable,

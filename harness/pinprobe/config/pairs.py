@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from pinprobe.config import pins
 from pinprobe.config.schema import GridTable, MatrixFile, PairTable
-from pinprobe.errors import BadInput
 from pinprobe.model.job import Pair, Pin
+from pinprobe.support.errors import BadInput
 
 T = TypeVar("T")
 MOST_PAIRS = 1000

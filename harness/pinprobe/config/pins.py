@@ -9,8 +9,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from pinprobe.errors import BadInput
 from pinprobe.model.job import Pin
+from pinprobe.support.errors import BadInput
 
 METAL = "tensorflow-metal"
 

@@ -9,9 +9,9 @@ from typing import Literal
 
 from pinprobe import probe
 from pinprobe.config.messages import choose_from
-from pinprobe.errors import BadInput
 from pinprobe.model.job import Workload, digest
 from pinprobe.probe.source import read_source
+from pinprobe.support.errors import BadInput
 
 BUILTIN_FOLDER = Path(probe.__file__).with_name("workloads")
 BUILTIN = sorted(

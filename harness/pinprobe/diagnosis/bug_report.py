@@ -10,10 +10,10 @@ from pinprobe.diagnosis import wording
 from pinprobe.diagnosis.localise import Located
 from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.report import Finding, Row
-from pinprobe.privacy import scrub
-from pinprobe.render.text import code_block, markdown
-from pinprobe.units import size
-from pinprobe.verdicts.recommend import install_command
+from pinprobe.report.recommend import install_command
+from pinprobe.support.privacy import scrub
+from pinprobe.support.text import code_block, markdown
+from pinprobe.support.units import size
 
 EXPECTED = {
     "wont-install": "the pins install",

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from pinprobe import pipeline, system
-from pinprobe.collector import diagnosis_folder
 from pinprobe.diagnosis import bug_report, wording
 from pinprobe.diagnosis.cures import cost
 from pinprobe.diagnosis.cures.search import CureSearch
@@ -19,16 +17,19 @@ from pinprobe.diagnosis.stopping import interruptible
 from pinprobe.diagnosis.trial import Checker
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.releases import DISTRIBUTIONS
-from pinprobe.environments.uv import Obstacle
-from pinprobe.errors import Incomplete
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.execution.bench import Bench, open_bench
-from pinprobe.files import write_whole
 from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.report import Finding, Row
-from pinprobe.plan import Options, Plan
-from pinprobe.render.progress import Progress
-from pinprobe.units import listing
+from pinprobe.pipeline import run as pipeline
+from pinprobe.pipeline.plan import Options, Plan
+from pinprobe.report.collector import diagnosis_folder
+from pinprobe.report.render.progress import Progress
+from pinprobe.support import system
+from pinprobe.support.errors import Incomplete
+from pinprobe.support.files import write_whole
+from pinprobe.support.units import listing
 
 BOUNDARY = "boundary.json"
 STOPS = ("wont-load", "crashes", "hangs")
@@ -46,8 +47,8 @@ def diagnose(
         work = partial(_diagnose, bench, Findings(plan, options), progress, cures, with_data)
         try:
             return interruptible(bench, work)
-        except Obstacle as obstacle:
-            raise Incomplete(f"{plan.pairs[0].id} has no environment now. {obstacle}") from None
+        except NoEnvironment as error:
+            raise Incomplete(f"{plan.pairs[0].id} has no environment now. {error}") from None
 
 
 def _diagnose(
@@ -84,7 +85,7 @@ def _patient(
     (pair,), folder = findings.plan.pairs, folder_of(findings.plan, findings.plan.pairs[0])
     baseline, target, lock = bench.baseline(pair), None, None
     if baseline and baseline.id != pair.id:
-        with suppress(Obstacle):
+        with suppress(NoEnvironment):
             target, lock = bench.target(baseline), bench.lock(baseline)
     return Patient(
         pair=pair,

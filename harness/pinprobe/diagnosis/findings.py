@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pinprobe import pipeline, store, system
-from pinprobe.collector import collect
 from pinprobe.diagnosis.trial import Question
-from pinprobe.errors import BadInput, Incomplete
 from pinprobe.execution.bench import Bench
 from pinprobe.execution.job import Job, Listener
 from pinprobe.model.base import CHECKS, Check
 from pinprobe.model.job import Pair, Workload
 from pinprobe.model.report import Finding, Row
-from pinprobe.plan import Options, Plan, slots
-from pinprobe.render.progress import Progress
+from pinprobe.pipeline import run as pipeline
+from pinprobe.pipeline.plan import Options, Plan, slots
+from pinprobe.report.collector import collect
+from pinprobe.report.render.progress import Progress
+from pinprobe.store import records as store
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput, Incomplete
 from pinprobe.verdicts import plugin
 
 ANY_CHECK = ("wont-install", "wont-load")

@@ -14,8 +14,8 @@ from pinprobe.diagnosis.reproducer import Ran, Reproducer
 from pinprobe.execution import machine
 from pinprobe.execution.probe import Bounds
 from pinprobe.execution.rig import Rig
-from pinprobe.files import write_whole
-from pinprobe.privacy import HIDDEN, public
+from pinprobe.support.files import write_whole
+from pinprobe.support.privacy import HIDDEN, public
 from pinprobe.verdicts import plugin
 
 MOST_SCRIPTS = 4

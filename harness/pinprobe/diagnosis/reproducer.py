@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pinprobe import processes
 from pinprobe.diagnosis.reduce.case import DRAW, IMPORTS
 from pinprobe.diagnosis.reduce.lab import Fault
 from pinprobe.environments.variables import probe_variables
 from pinprobe.execution import machine
 from pinprobe.execution.bench import Bench
 from pinprobe.execution.probe import Target
-from pinprobe.files import write_whole
 from pinprobe.probe.loading import PLUGIN_FOLDER
-from pinprobe.render.text import printable
+from pinprobe.support import processes
+from pinprobe.support.files import write_whole
+from pinprobe.support.text import printable
 
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 SHOWN = 6

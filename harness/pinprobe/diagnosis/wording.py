@@ -4,7 +4,7 @@ from pinprobe.diagnosis.localise import Located
 from pinprobe.diagnosis.reduce.case import shape_text
 from pinprobe.model.diagnosis import Cure, Diagnosis
 from pinprobe.model.report import Finding
-from pinprobe.units import listing, size
+from pinprobe.support.units import listing, size
 
 MODES = {"eager": "even eagerly", "graph": "only in a graph"}
 

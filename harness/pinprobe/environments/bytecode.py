@@ -7,7 +7,7 @@ release hold the same files, linked from uv's cache, so what one compiled serves
 import shutil
 from pathlib import Path
 
-from pinprobe.paths import cache_dir
+from pinprobe.support.paths import cache_dir
 
 
 def prefix() -> Path:

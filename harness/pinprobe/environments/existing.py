@@ -10,12 +10,12 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from pinprobe import processes, system
 from pinprobe.environments import releases
-from pinprobe.errors import BadInput
 from pinprobe.model.job import Pair, Pin
 from pinprobe.model.record import Lock
 from pinprobe.probe.loading import PLUGIN_FOLDER
+from pinprobe.support import processes, system
+from pinprobe.support.errors import BadInput
 
 ASK = (
     "import json, platform, sys; "

@@ -10,10 +10,10 @@ from packaging.utils import parse_wheel_filename
 from pinprobe.environments import bytecode
 from pinprobe.environments.identity import local_wheels
 from pinprobe.environments.resolve import as_line
-from pinprobe.environments.uv import Obstacle, Uv, said
-from pinprobe.files import write_whole
+from pinprobe.environments.uv import NoEnvironment, Uv, said
 from pinprobe.model.job import digest
 from pinprobe.model.record import Lock
+from pinprobe.support.files import write_whole
 
 STAMP = "pinprobe-stamp"
 
@@ -46,7 +46,7 @@ def build(uv: Uv, venv: Path, lock: Lock, interpreter: str) -> None:
     shutil.rmtree(venv, ignore_errors=True)
     done = uv.call("venv", "--no-project", f"--python={interpreter}", str(venv))
     if done.returncode:
-        raise Obstacle("machine", f"uv could not make a virtualenv: {said(done)}")
+        raise NoEnvironment("machine", f"uv could not make a virtualenv: {said(done)}")
     listing = venv / "requirements.txt"
     listing.write_text("\n".join(lock_lines(lock.requirements, lock.packages)), encoding="utf-8")
     done = uv.pip(
@@ -54,7 +54,7 @@ def build(uv: Uv, venv: Path, lock: Lock, interpreter: str) -> None:
         *(f"-r{listing}", *fresh),
     )
     if done.returncode:
-        raise Obstacle("build-failed", f"A package fails to install: {said(done)}")
+        raise NoEnvironment("build-failed", f"A package fails to install: {said(done)}")
     bytecode.share(venv)
     write_whole(venv / STAMP, _state(venv))  # last, so that a half-built venv is never used
 

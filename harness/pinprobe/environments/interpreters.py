@@ -8,8 +8,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from pinprobe import system
-from pinprobe.environments.uv import Obstacle, Uv, said
+from pinprobe.environments.uv import NoEnvironment, Uv, said
+from pinprobe.support import system
 
 KNOWN = [f"3.{minor}" for minor in range(14, 6, -1)]
 OLDEST_SUPPORTED = Version("3.11")
@@ -49,7 +49,7 @@ class Interpreters:
             self._found = None
         if path := self.find(version):
             return path
-        raise Obstacle(
+        raise NoEnvironment(
             "missing-python",
             f"Python {version} isn't installed, and uv could not download it. Install it, or "
             f"change the pair's 'python'. uv said: {said(done)}",

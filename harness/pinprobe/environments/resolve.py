@@ -15,13 +15,13 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from pinprobe import system
 from pinprobe.environments import releases
 from pinprobe.environments.interpreters import KNOWN, Interpreters
-from pinprobe.environments.uv import Obstacle, Uv, failed_to_build, said
+from pinprobe.environments.uv import NoEnvironment, Uv, failed_to_build, said
 from pinprobe.model.base import PLATFORMS, Platform
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
+from pinprobe.support import system
 
 TRIPLES = {
     "linux-x86_64": "x86_64-manylinux_2_34",
@@ -46,9 +46,11 @@ class Resolver:
         if pair.python is None and lock.platform == system.host_platform():
             try:
                 self.interpreters.provide(lock.python)
-            except Obstacle:  # Where nothing can be downloaded, an old Python is better than none.
+            except (
+                NoEnvironment
+            ):  # Where nothing can be downloaded, an old Python is better than none.
                 here = pair.model_copy(update={"platform": lock.platform})
-                with contextlib.suppress(Obstacle):
+                with contextlib.suppress(NoEnvironment):
                     return self._lock(here, self.interpreters.candidates(downloads=False), refresh)
         return lock
 
@@ -89,33 +91,35 @@ class Resolver:
 
     def _explain(
         self, pair: Pair, failures: list[tuple[Place, subprocess.CompletedProcess[str]]]
-    ) -> Obstacle:
+    ) -> NoEnvironment:
         first, first_answer = failures[0]
         # An index that refuses us, or has nothing, looks just like a release that doesn't exist.
         if self._compile(["numpy"], (first[0], "3.11"), "--no-deps").returncode:
             advice = "Check its address and credentials."
-            return Obstacle("unreachable", f"The index offers no NumPy at all. {advice}")
+            return NoEnvironment("unreachable", f"The index offers no NumPy at all. {advice}")
         if re.search(r"\b40[13]\b|network was disabled", first_answer.stderr):
-            return Obstacle("unreachable", f"An index could not be read: {said(first_answer)}")
+            return NoEnvironment("unreachable", f"An index could not be read: {said(first_answer)}")
         for place, done in failures:
             if failed_to_build(done):
-                return Obstacle("build-failed", f"A package fails to build: {said(done)}")
+                return NoEnvironment("build-failed", f"A package fails to build: {said(done)}")
             if not self._unavailable(pair, place):
-                return Obstacle("conflict", f"The pins conflict on {_name(place)}: {said(done)}")
+                return NoEnvironment(
+                    "conflict", f"The pins conflict on {_name(place)}: {said(done)}"
+                )
         if elsewhere := self._first(pair, _places(first[0], KNOWN)):
             lacking = f"{self._unavailable(pair, first)} has no wheel for {_name(first)}"
-            return Obstacle("wrong-python", f'{lacking}. Set python = "{elsewhere[1]}".')
+            return NoEnvironment("wrong-python", f'{lacking}. Set python = "{elsewhere[1]}".')
         if elsewhere := self._first(pair, _places(None, KNOWN)):
             cause = "wrong-platform" if pair.platform else "wrong-python"
             lacking = f"The pins have no wheels for {pair.platform or f'Python {pair.python}'}"
-            return Obstacle(cause, f"{lacking}. They are for {_name(elsewhere)}.")
+            return NoEnvironment(cause, f"{lacking}. They are for {_name(elsewhere)}.")
         for pin in pair.pins:
             alone = pair.model_copy(update={"tensorflow": pin, "plugin": None, "extra": []})
             if not self._first(alone, _places(None, KNOWN)):
                 name = f"TensorFlow {pin.text}" if pin.form == "bare" else pin.text
                 advice = "Check the name and the version."
-                return Obstacle("no-such-release", f"No such release: {name}. {advice}")
-        return Obstacle("conflict", "The pins conflict: they share no platform and Python.")
+                return NoEnvironment("no-such-release", f"No such release: {name}. {advice}")
+        return NoEnvironment("conflict", "The pins conflict: they share no platform and Python.")
 
     def _compile(
         self, requirements: Sequence[str], place: Place, *options: str
@@ -185,7 +189,7 @@ def _require_pins(pair: Pair, packages: dict[str, str]) -> None:
         if pin.form == "written" and locked[0] != "@":
             wanted = Requirement(pin.text)
             if not wanted.marker and not wanted.specifier.contains(locked, prereleases=True):
-                raise Obstacle(
+                raise NoEnvironment(
                     "machine",
                     f"uv chose {pin.name} {locked} for {pin.text}. Remove the override from your "
                     "uv.toml, or run with UV_NO_CONFIG=1.",

@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 
 import uv
 
-from pinprobe import processes
 from pinprobe.environments.variables import uv_variables
 from pinprobe.model.record import Problem
-from pinprobe.paths import cache_dir
-from pinprobe.privacy import scrub
+from pinprobe.support import processes
+from pinprobe.support.paths import cache_dir
+from pinprobe.support.privacy import scrub
 
 BACK_OFF = (1, 3, 9)
 """Seconds before each further try, on top of uv's own quick retries."""
 LONGEST_CALL = 3600
 
 
-class Obstacle(Exception):
+class NoEnvironment(Exception):
     """A pair gets no environment."""
 
     def __init__(self, cause: str, message: str) -> None:
@@ -46,7 +46,7 @@ class Uv:
         try:
             return processes.run(command, self.stop, LONGEST_CALL, env=variables, cwd=neutral)
         except subprocess.TimeoutExpired:
-            raise Obstacle("unreachable", "uv did not finish in an hour. Try again.") from None
+            raise NoEnvironment("unreachable", "uv did not finish in an hour. Try again.") from None
 
     def pip(
         self, *arguments: str, settled: Sequence[int] = (0,), env: dict[str, str] | None = None
@@ -56,13 +56,15 @@ class Uv:
         for pause in (*BACK_OFF, None):
             done = self.call("pip", *arguments, *links, env=env)
             if os.strerror(28) in done.stderr:
-                raise Obstacle("machine", "The disk is full. Free some space: `pinprobe clean`.")
+                raise NoEnvironment(
+                    "machine", "The disk is full. Free some space: `pinprobe clean`."
+                )
             if done.returncode in settled or failed_to_build(done):
                 return done
             if pause is None or self.gave_up or self.stop.wait(pause):
                 break
         self.gave_up = True
-        raise Obstacle(
+        raise NoEnvironment(
             "unreachable",
             "The package index could not be reached, which says nothing about this pair. "
             f"Try again later. uv said: {said(done)}",

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from pinprobe.environments import bytecode
-from pinprobe.index.settings import uv_index_variables
+from pinprobe.environments.index.settings import uv_index_variables
 
 BASIC = ("HOME", "USER", "LOGNAME", "PATH", "LANG", "LC_*", "TMPDIR", "XDG_*_HOME")
 NETWORK = ("*_PROXY", "*_proxy", "SSL_CERT_*", "SSL_CLIENT_CERT", "*_CA_BUNDLE", "NETRC")

@@ -6,14 +6,14 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pinprobe import privacy
-from pinprobe.environments.uv import Obstacle
-from pinprobe.environments.workshop import Workshop, add_user
+from pinprobe.environments.cache import EnvironmentCache, add_user
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.execution import machine
 from pinprobe.execution.probe import Bounds, Order, Target
 from pinprobe.execution.rig import Memo, Rig
 from pinprobe.model.job import Pair, Settings
 from pinprobe.model.record import Lock
+from pinprobe.support import privacy
 
 IMPORT_ONLY = Order("")
 
@@ -25,7 +25,7 @@ class Bench:
         """`pairs` are all that a baseline may be chosen from, in the matrix's order."""
         self.pairs = {pair.id: pair for pair in pairs}
         self.settings, self.scratch, self.stop = settings, scratch, stop
-        self.workshop = Workshop(stop, settings.find_links, settings.upgrade)
+        self.environments = EnvironmentCache(stop, settings.find_links, settings.upgrade)
         self.memo = Memo()
         self._default: list[Pair | None] = []
         self._choosing = threading.Lock()
@@ -48,15 +48,15 @@ class Bench:
         return any((other.baseline or default) == pair.id for other in others)
 
     def lock(self, pair: Pair, asking: Sequence[str] = ()) -> Lock:
-        """Raises Obstacle. A pair takes its baseline's Python where it can."""
+        """Raises NoEnvironment. A pair takes its baseline's Python where it can."""
         baseline, python = self.baseline(pair), None
         if baseline and pair.python is None and baseline.id not in (pair.id, *asking):
-            with contextlib.suppress(Obstacle):
+            with contextlib.suppress(NoEnvironment):
                 python = self.lock(baseline, [pair.id, *asking]).python
-        return self.workshop.lock(pair, python)
+        return self.environments.lock(pair, python)
 
     def target(self, pair: Pair) -> Target:
-        """Raises Obstacle."""
+        """Raises NoEnvironment."""
         return self._built(pair, self.lock(pair))
 
     @contextlib.contextmanager
@@ -85,14 +85,14 @@ class Bench:
 
     def _built(self, pair: Pair, lock: Lock) -> Target:
         with machine.processor(self.stop):
-            python = self.workshop.python(lock)
-        add_user(self.workshop.venv(lock), self.settings.matrix)
+            python = self.environments.python(lock)
+        add_user(self.environments.venv(lock), self.settings.matrix)
         return Target(python, pair.env)
 
     def _runs(self, pair: Pair) -> bool:
         try:
-            target = self._built(pair, self.workshop.lock(pair))
-        except Obstacle:
+            target = self._built(pair, self.environments.lock(pair))
+        except NoEnvironment:
             return False
         with self.rig(target, self.scratch) as rig:
             return rig.run("subject", IMPORT_ONLY).trace.failure is None

@@ -9,23 +9,24 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pinprobe import store, system
+from pinprobe.environments.cache import other_platform
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.install import lock_lines
-from pinprobe.environments.uv import Obstacle
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.environments.variables import device_variables
-from pinprobe.environments.workshop import other_platform
 from pinprobe.execution import machine
 from pinprobe.execution.bench import Bench
 from pinprobe.execution.linking import link_report
 from pinprobe.execution.probe import Target
 from pinprobe.execution.rig import Rig
-from pinprobe.files import write_whole
 from pinprobe.model.base import CHECKS, Check
 from pinprobe.model.events import Skipped
 from pinprobe.model.job import Pair, Settings, Workload
 from pinprobe.model.record import Lock, Problem, Record, Result, Trace, Traces
-from pinprobe.privacy import public
+from pinprobe.store import records as store
+from pinprobe.support import system
+from pinprobe.support.files import write_whole
+from pinprobe.support.privacy import public
 from pinprobe.verdicts import failures
 
 WITHOUT_WORKLOAD: tuple[Check, ...] = ("ops",)
@@ -92,8 +93,8 @@ class Job:
                     f"installing {' '.join(lock.requirements + lock.caps)} on Python {lock.python}",
                 )
                 self._target = self.bench.target(self.pair)
-        except Obstacle as obstacle:
-            self.record.problem = self._as_meant(obstacle.problem)
+        except NoEnvironment as error:
+            self.record.problem = self._as_meant(error.problem)
         except OSError as error:
             self.record.problem = _machine_problem(error)
         problem = self.record.problem
@@ -160,8 +161,8 @@ class Job:
             return None, None
         try:
             return self.bench.target(baseline), None
-        except Obstacle as obstacle:
-            return None, f"{baseline.id} can't run here. {obstacle}".rstrip(".")
+        except NoEnvironment as error:
+            return None, f"{baseline.id} can't run here. {error}".rstrip(".")
 
     def _measure(
         self, rig: Rig, check: Check, workload: Workload | None, no_baseline: str | None

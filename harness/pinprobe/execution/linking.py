@@ -13,7 +13,9 @@ from pinprobe.model.record import Lock
 def link_report(
     pair: Pair, lock: Lock, target: Target | None, find_links: Sequence[str]
 ) -> LinkReport:
-    from pinprobe.links.check import check_links  # slow to import, and often not needed
+    from pinprobe.checks.links.reading.check import (
+        check_links,  # slow to import, and often not needed
+    )
 
     wheels = {pin.name: pin.text for pin in pair.pins if pin.form == "wheel"}
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from pinprobe.privacy import scrub
+from pinprobe.support.privacy import scrub
 
 LARGEST = 4_000_000
 KEPT = 500_000

@@ -7,9 +7,9 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from pinprobe.paths import cache_dir
-from pinprobe.processes import Cancelled
-from pinprobe.system import try_lock
+from pinprobe.support.paths import cache_dir
+from pinprobe.support.processes import Cancelled
+from pinprobe.support.system import try_lock
 
 HELD = "held"
 

@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pinprobe import probe, processes, system
+from pinprobe import probe
 from pinprobe.environments.variables import probe_variables
 from pinprobe.execution.log import Log
 from pinprobe.execution.watch import Watch
 from pinprobe.model.job import Limits, Workload
 from pinprobe.model.record import Failure, Runtime, Trace
-from pinprobe.privacy import scrub
+from pinprobe.support import processes, system
+from pinprobe.support.privacy import scrub
 
 BOOT = Path(probe.__file__).with_name("boot.py")
 TICK = 0.25

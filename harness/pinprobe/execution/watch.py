@@ -6,10 +6,10 @@ from collections import deque
 
 import psutil
 
-from pinprobe import system
 from pinprobe.model.job import Limits
 from pinprobe.model.record import Failure
-from pinprobe.units import size
+from pinprobe.support import system
+from pinprobe.support.units import size
 
 BUSY_SHARE = 0.05
 """Below this share of one core, a process is idle. Polling in a loop takes far less."""

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from pinprobe import store
-from pinprobe.collector import present_of
 from pinprobe.config.matrix import Matrix
 from pinprobe.environments import bytecode
+from pinprobe.environments.cache import environments_dir
 from pinprobe.environments.install import STAMP
-from pinprobe.environments.workshop import environments_dir
-from pinprobe.errors import Incomplete
 from pinprobe.execution import machine
 from pinprobe.model.record import Record
 from pinprobe.project import inventory
-from pinprobe.verdicts.present import Present, gather
+from pinprobe.report.collector import present_of
+from pinprobe.store import records as store
+from pinprobe.store.present import Present, gather
+from pinprobe.support.errors import Incomplete
 
 RUN_NAME = "[0-9]" * 8 + "-" + "[0-9]" * 6 + "-" + "[0-9]" * 3 + "-????"
 

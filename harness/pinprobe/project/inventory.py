@@ -7,26 +7,26 @@ from contextlib import suppress
 from pathlib import Path
 
 from pinprobe.config.matrix import Matrix
-from pinprobe.environments.workshop import Workshop, environments_dir, users_of
+from pinprobe.environments.cache import EnvironmentCache, environments_dir, users_of
 from pinprobe.model.inventory import Folder, Inventory, Listed
-from pinprobe.privacy import scrub
+from pinprobe.support.privacy import scrub
 
 BLOCK = 512
 
 
 def take(matrix: Matrix) -> Inventory:
-    workshop = _workshop(matrix)
+    cache = _cache(matrix)
     built = {path: measure(path) for path in environments()}
     pairs = []
     for pair in matrix.pairs:
-        lock = workshop.kept_lock(pair)
+        lock = cache.kept_lock(pair)
         pairs.append(
             Listed(
                 id=pair.id,
                 pins=list(map(scrub, lock.requirements if lock else [p.text for p in pair.pins])),
                 python=lock.python if lock else pair.python,
                 platform=lock.platform if lock else pair.platform,
-                environment=built.get(workshop.venv(lock)) if lock else None,
+                environment=built.get(cache.venv(lock)) if lock else None,
             )
         )
     own = {pair.environment.path for pair in pairs if pair.environment}
@@ -49,9 +49,9 @@ def environments() -> list[Path]:
 
 
 def environments_of(matrix: Matrix) -> dict[str, Path]:
-    workshop = _workshop(matrix)
-    locks = {pair.id: workshop.kept_lock(pair) for pair in matrix.pairs}
-    return {name: workshop.venv(lock) for name, lock in locks.items() if lock}
+    cache = _cache(matrix)
+    locks = {pair.id: cache.kept_lock(pair) for pair in matrix.pairs}
+    return {name: cache.venv(lock) for name, lock in locks.items() if lock}
 
 
 def own_folders(parent: Path, pattern: str) -> list[Path]:
@@ -72,5 +72,5 @@ def _sizes(folder: str) -> Iterator[int]:
                 yield entry.stat(follow_symlinks=False).st_blocks * BLOCK
 
 
-def _workshop(matrix: Matrix) -> Workshop:
-    return Workshop(threading.Event(), matrix.find_links, upgrade=False)
+def _cache(matrix: Matrix) -> EnvironmentCache:
+    return EnvironmentCache(threading.Event(), matrix.find_links, upgrade=False)

@@ -6,8 +6,8 @@ from importlib.metadata import distributions
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pinprobe.errors import BadInput
-from pinprobe.index.settings import local_path
+from pinprobe.environments.index.settings import local_path
+from pinprobe.support.errors import BadInput
 
 HEAD = """\
 # The pairs that `pinprobe run` probes. The first that runs here is the baseline.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pinprobe.model.record import Result, Side
 from pinprobe.model.report import Chart, Finding, Series
 from pinprobe.model.turns import Samples
-from pinprobe.units import duration, size
+from pinprobe.support.units import duration, size
 from pinprobe.verdicts.judgement import Judgement, blame
 from pinprobe.verdicts.statistics import slope
 

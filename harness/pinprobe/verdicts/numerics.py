@@ -11,7 +11,7 @@ from pinprobe.model.base import Blame
 from pinprobe.model.numerics import Attempt, Tensor
 from pinprobe.model.record import Result, Trace
 from pinprobe.model.report import Chart, Finding, Series
-from pinprobe.units import listing
+from pinprobe.support.units import listing
 from pinprobe.verdicts.failures import gist
 from pinprobe.verdicts.judgement import Judgement, blame
 from pinprobe.verdicts.lockstep import Measure, Witness, has_reference, own_measures

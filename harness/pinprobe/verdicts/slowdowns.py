@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pinprobe.model.record import Trace
 from pinprobe.model.report import Table
 from pinprobe.model.turns import Profiled
-from pinprobe.units import duration, listing
+from pinprobe.support.units import duration, listing
 
 INPUT, OPS, TRACING, HOST = "input wait", "op time", "retracing", "idle or host time"
 MOST_OPS = 3

@@ -11,7 +11,7 @@ from pinprobe.model.events import Described
 from pinprobe.model.record import Result, Side, Trace, Traces
 from pinprobe.model.report import Finding, Speed
 from pinprobe.model.turns import Timing
-from pinprobe.units import duration, listing
+from pinprobe.support.units import duration, listing
 from pinprobe.verdicts import plugin, slowdowns
 from pinprobe.verdicts.judgement import Judgement, blame
 from pinprobe.verdicts.statistics import Ratio, paired_ratio, pooled

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from pinprobe import system
 from pinprobe.diagnosis.bisection import factors, halving, series
 from pinprobe.diagnosis.bisection.ends import end_of, settle_question
 from pinprobe.diagnosis.bisection.factors import End, Factor, Setting
@@ -15,16 +14,17 @@ from pinprobe.diagnosis.groups import GroupSearch
 from pinprobe.diagnosis.stopping import interruptible
 from pinprobe.diagnosis.trial import Answer, Checker, Question
 from pinprobe.environments.identity import pair_digest
-from pinprobe.environments.uv import Obstacle
-from pinprobe.errors import BadInput, Incomplete
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.execution.bench import Bench, open_bench
-from pinprobe.files import write_whole
 from pinprobe.model.diagnosis import Boundary
 from pinprobe.model.job import Pair, digest
-from pinprobe.plan import Options, Plan
-from pinprobe.privacy import public
-from pinprobe.render.progress import Progress
-from pinprobe.units import listing
+from pinprobe.pipeline.plan import Options, Plan
+from pinprobe.report.render.progress import Progress
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput, Incomplete
+from pinprobe.support.files import write_whole
+from pinprobe.support.privacy import public
+from pinprobe.support.units import listing
 
 MOST_GROUP_TESTS = 16
 
@@ -34,8 +34,8 @@ def bisect(plan: Plan, options: Options, progress: Progress) -> Boundary:
     with progress, open_bench(plan.matrix.pairs, plan.settings) as bench:
         try:
             return interruptible(bench, partial(_bisect, bench, Findings(plan, options), progress))
-        except Obstacle as obstacle:
-            return _cannot_run(obstacle, plan.pairs[0])
+        except NoEnvironment as error:
+            return _cannot_run(error, plan.pairs[0])
 
 
 def _bisect(bench: Bench, findings: Findings, progress: Progress) -> Boundary:
@@ -59,12 +59,12 @@ def _nothing(good: Pair, bad: Pair) -> Boundary:
     return Boundary(package=None, good=None, bad=None, summary=summary)
 
 
-def _cannot_run(obstacle: Obstacle, good: Pair) -> Boundary:
-    if obstacle.problem.incomplete:
-        raise Incomplete(str(obstacle))
-    if obstacle.problem.cause != "other-platform":
-        raise BadInput(f"GOOD must be a pair that works, and {good.id} doesn't install. {obstacle}")
-    summary = f"Both pairs must be able to run here. {obstacle}"
+def _cannot_run(error: NoEnvironment, good: Pair) -> Boundary:
+    if error.problem.incomplete:
+        raise Incomplete(str(error))
+    if error.problem.cause != "other-platform":
+        raise BadInput(f"GOOD must be a pair that works, and {good.id} doesn't install. {error}")
+    summary = f"Both pairs must be able to run here. {error}"
     return Boundary(package=None, good=None, bad=None, summary=summary)
 
 

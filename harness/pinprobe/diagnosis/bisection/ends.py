@@ -7,13 +7,13 @@ from pinprobe.diagnosis.bisection.tester import Reply, Tester
 from pinprobe.diagnosis.findings import Findings
 from pinprobe.diagnosis.trial import Question
 from pinprobe.environments import releases
-from pinprobe.environments.uv import Obstacle
-from pinprobe.environments.workshop import other_platform
+from pinprobe.environments.cache import other_platform
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.execution.bench import Bench
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
-from pinprobe.plan import slots
-from pinprobe.system import host_platform
+from pinprobe.pipeline.plan import slots
+from pinprobe.support.system import host_platform
 
 LARGE_SLOWDOWN = 1.5
 
@@ -22,8 +22,8 @@ def end_of(bench: Bench, pair: Pair, like: Lock | None) -> End:
     """Pins that don't resolve are described as changes to `like`, the good pair's lock."""
     try:
         lock = bench.lock(pair)
-    except Obstacle as obstacle:
-        if like is None or obstacle.problem.incomplete:
+    except NoEnvironment as error:
+        if like is None or error.problem.incomplete:
             raise
         exact = {releases.distribution(pin, like.platform): pin.version for pin in pair.pins}
         packages = like.packages | {name: version for name, version in exact.items() if version}
@@ -51,8 +51,8 @@ def _questions(findings: Findings, tester: Tester, bad: Pair) -> Iterator[Questi
     checker = tester.checker
     try:
         target = checker.bench.target(bad)
-    except Obstacle as obstacle:
-        if obstacle.problem.incomplete:
+    except NoEnvironment as error:
+        if error.problem.incomplete:
             raise
         yield Question(kind="wont-install", check="numerics", workload=None)
         return

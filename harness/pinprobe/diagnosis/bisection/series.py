@@ -8,9 +8,9 @@ from packaging.version import InvalidVersion, Version
 
 from pinprobe.diagnosis.bisection.factors import End, Factor, Setting, exact
 from pinprobe.environments.identity import local_wheels
+from pinprobe.environments.index.listing import releases
 from pinprobe.environments.interpreters import KNOWN
 from pinprobe.environments.releases import DISTRIBUTIONS
-from pinprobe.index.listing import releases
 
 
 @dataclass

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pinprobe.diagnosis.trial import Answer, Checker, Question
 from pinprobe.environments.identity import pair_digest
-from pinprobe.environments.uv import Obstacle
-from pinprobe.errors import Incomplete
-from pinprobe.files import write_whole
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.base import Model
 from pinprobe.model.job import Pair, digest
+from pinprobe.support.errors import Incomplete
+from pinprobe.support.files import write_whole
 
 
 class Reply(Model):
@@ -53,8 +53,8 @@ class Tester:
     def _key(self, pair: Pair) -> str:
         """Pairs that are spelt differently may come to the same environment."""
         bench = self.checker.bench
-        with suppress(Obstacle):
-            return digest(bench.workshop.venv(bench.lock(pair)).name, pair.env)
+        with suppress(NoEnvironment):
+            return digest(bench.environments.venv(bench.lock(pair)).name, pair.env)
         return pair_digest(pair, bench.settings.find_links)
 
     def _reply(self, label: str, pair: Pair, again: bool) -> Reply:
@@ -72,11 +72,11 @@ class Tester:
         assert question
         try:
             target = self.checker.bench.target(pair)
-        except Obstacle as obstacle:
-            if obstacle.problem.cause in ("unreachable", "machine"):
-                raise Incomplete(f"{obstacle} The same command goes on from here.") from None
-            sought = question.kind == "wont-install" and not obstacle.problem.incomplete
-            why = f"wont-install: {obstacle}"
+        except NoEnvironment as error:
+            if error.problem.cause in ("unreachable", "machine"):
+                raise Incomplete(f"{error} The same command goes on from here.") from None
+            sought = question.kind == "wont-install" and not error.problem.incomplete
+            why = f"wont-install: {error}"
             return Reply(answer="present" if sought else "unclear", why=why, installed=False)
         itself = question.kind == "regresses" and target == self.checker.baseline
         if question.kind == "wont-install" or itself:

@@ -9,8 +9,8 @@ from packaging.version import InvalidVersion, Version
 from pinprobe.config.pins import requirement
 from pinprobe.diagnosis.bisection.factors import exact
 from pinprobe.diagnosis.patient import Patient
+from pinprobe.environments.index.listing import releases
 from pinprobe.environments.releases import DISTRIBUTIONS
-from pinprobe.index.listing import releases
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
 

@@ -10,11 +10,11 @@ from pinprobe.diagnosis.cures.change import Change
 from pinprobe.diagnosis.cures.screening import Screen
 from pinprobe.diagnosis.localise import Located
 from pinprobe.diagnosis.patient import Patient
-from pinprobe.environments.uv import Obstacle
-from pinprobe.errors import Incomplete
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.execution.probe import Target
 from pinprobe.model.diagnosis import Cure
-from pinprobe.units import listing
+from pinprobe.support.errors import Incomplete
+from pinprobe.support.units import listing
 
 AT_ONCE = 2
 
@@ -124,9 +124,9 @@ class CureSearch:
             seen.append(packages)
             patient.say(f"installing {listing(texts)}")
             return patient.bench.target(pair).python
-        except Obstacle as obstacle:
-            if obstacle.problem.incomplete:
-                raise Incomplete(str(obstacle)) from None
+        except NoEnvironment as error:
+            if error.problem.incomplete:
+                raise Incomplete(str(error)) from None
             return None
 
     def _first_that_works(self, changes: Iterable[Change]) -> Proved | None:

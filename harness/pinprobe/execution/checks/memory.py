@@ -4,12 +4,12 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from pinprobe import system
 from pinprobe.execution.rig import Rig
 from pinprobe.execution.turns import Player, entries_for, seat
 from pinprobe.model.job import Workload
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.model.turns import Samples
+from pinprobe.support import system
 from pinprobe.verdicts import memory
 
 TURN_SECONDS = 0.08

@@ -7,8 +7,8 @@ import sys
 
 import uv
 
-from pinprobe.errors import BadInput
 from pinprobe.execution.cluster.messages import Work
+from pinprobe.support.errors import BadInput
 
 ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})")
 REQUIREMENT = "distributed>=2024.8"

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 from distributed import Future
 
-from pinprobe import system
 from pinprobe.execution.cluster import intake
 from pinprobe.execution.cluster.fleet import Fleet, Member
 from pinprobe.execution.cluster.link import Link, Unfit, Unreachable
@@ -19,6 +18,7 @@ from pinprobe.execution.job import FIRST, STAGES, checks_to_do, more_follows_the
 from pinprobe.model.base import PLATFORMS
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
+from pinprobe.support import system
 
 TICK = 0.2
 MOST_TRIES = 3

@@ -8,14 +8,14 @@ from typing import Any
 from distributed import Future
 from pydantic import ValidationError
 
-from pinprobe import system
 from pinprobe.environments.variables import device_variables
 from pinprobe.execution.cluster import cargo, worker
 from pinprobe.execution.cluster.link import Link, Unfit
 from pinprobe.execution.cluster.messages import Greeting, Slots, Work
 from pinprobe.model.job import digest
 from pinprobe.model.record import Machine
-from pinprobe.privacy import public
+from pinprobe.support import system
+from pinprobe.support.privacy import public
 
 PATIENCE = 10
 """Seconds for a first worker to join, or for Dask to restart one that died."""

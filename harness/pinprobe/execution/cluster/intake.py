@@ -4,15 +4,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from pinprobe import store
 from pinprobe.environments import releases
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.install import lock_lines
 from pinprobe.execution.cluster.link import Unfit
 from pinprobe.execution.cluster.messages import Answer, Slots, Step, Work
-from pinprobe.files import write_whole
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
+from pinprobe.store import records as store
+from pinprobe.support.files import write_whole
 
 
 def read(text: str, work: Work, pair: Pair, slots: Slots) -> Answer:

@@ -8,10 +8,10 @@ from typing import Any
 
 from distributed import Client, Future, Security
 
-from pinprobe.errors import BadInput
 from pinprobe.execution.cluster import worker
 from pinprobe.execution.cluster.messages import FINGERPRINT, Slots, Step
-from pinprobe.privacy import scrub
+from pinprobe.support.errors import BadInput
+from pinprobe.support.privacy import scrub
 
 LONGEST_CALL = 120
 SAME = "Install the same pinprobe, with its extra `dask`, on every machine, and restart Dask there."

@@ -8,17 +8,17 @@ from typing import get_args
 from distributed import Worker, get_worker
 from distributed.core import Status
 
-from pinprobe import system
 from pinprobe.environments.variables import device_variables
-from pinprobe.errors import BadInput
 from pinprobe.execution import machine
 from pinprobe.execution.bench import Bench
 from pinprobe.execution.cluster import cargo
 from pinprobe.execution.cluster.messages import FINGERPRINT, Answer, Brief, Greeting, Slots, Step
 from pinprobe.execution.job import Job, Listener
 from pinprobe.model.record import Side
-from pinprobe.privacy import public, scrub
-from pinprobe.processes import Cancelled
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput
+from pinprobe.support.privacy import public, scrub
+from pinprobe.support.processes import Cancelled
 
 TICK = 0.2
 AT_WORK = (Status.running, Status.paused, Status.closing_gracefully)

@@ -1,0 +1,31 @@
+"""List the matrix's pairs, and the disk that their environments take.
+
+examples:
+  pinprobe list
+  pinprobe list --json
+"""
+
+import argparse
+from pathlib import Path
+
+from pinprobe.cli import shared
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--matrix", type=Path, default="matrix.toml", metavar="FILE", help="default: matrix.toml"
+    )
+    shared.add_json(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from pinprobe.config.matrix import load
+    from pinprobe.project.inventory import take
+    from pinprobe.report.render import inventory, terminal
+
+    taken = take(load(args.matrix))
+    if args.json:
+        print(taken.model_dump_json(indent=1))
+    else:
+        inventory.show(taken, terminal.console())
+    return 0

@@ -1,0 +1,121 @@
+"""The options that several commands have, and how they end."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pinprobe.config.messages import choose_from
+from pinprobe.model.base import CHECKS, PLATFORMS
+
+if TYPE_CHECKING:
+    from pinprobe.model.report import Report
+    from pinprobe.pipeline.plan import Options
+
+UNITS = {"s": 1, "m": 60, "h": 3600}
+
+
+def add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--matrix",
+        type=Path,
+        default=Path("matrix.toml"),
+        metavar="FILE",
+        help="default: matrix.toml",
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="default: reports/ beside the matrix"
+    )
+    add_json(parser)
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON document and no more")
+
+
+def add_strict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--strict", action="store_true", help="exit 1 unless each pair's findings are its 'expect'"
+    )
+    parser.add_argument(
+        "--require-platform",
+        action="append",
+        default=[],
+        choices=PLATFORMS,
+        help="as --strict, and exit 1 unless this platform's pairs have run; repeatable",
+    )
+
+
+def add_probing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--check", action="append", default=[], type=_check, help=f"repeatable: {', '.join(CHECKS)}"
+    )
+    parser.add_argument(
+        "--workload",
+        action="append",
+        default=[],
+        metavar="NAME|FILE",
+        help="repeatable: cnn, bilstm, resnet, or your own .py or .ipynb",
+    )
+    parser.add_argument(
+        "--profile",
+        choices=("quick", "full"),
+        default="quick",
+        help="full uses real data sizes, and takes hours (default: quick)",
+    )
+    parser.add_argument(
+        "--soak",
+        type=_duration,
+        default=0.0,
+        metavar="DURATION",
+        help="train and predict for this long on each pair, watching for hangs and leaks: 30m",
+    )
+
+
+def probing_options(args: argparse.Namespace) -> "Options":
+    """What `add_probing` and `--out` asked for."""
+    from pinprobe.pipeline.plan import Options
+
+    return Options(
+        out=args.out,
+        profile=args.profile,
+        checks=args.check,
+        workloads=args.workload,
+        soak_seconds=args.soak,
+    )
+
+
+def _check(name: str) -> str:
+    if name not in CHECKS:
+        raise argparse.ArgumentTypeError(f"unknown check {name!r}. {choose_from(name, CHECKS)}")
+    return name
+
+
+def _duration(text: str) -> float:
+    part = r"(\d+(?:\.\d+)?) ?([smh])(?:ec|in|r)?"
+    seconds = sum(float(count) * UNITS[unit] for count, unit in re.findall(part, text.lower()))
+    if not re.fullmatch(f"(?:{part} ?)+", text.lower()) or not seconds:
+        raise argparse.ArgumentTypeError(f"{text!r} is no duration. Write it as 90s, 30m or 1h30m.")
+    return seconds
+
+
+def conclude(
+    report: "Report", args: argparse.Namespace, out: Path, only: set[str] | None = None
+) -> int:
+    """Show the report, and give the exit code for the pairs in `only`."""
+    from pinprobe.pipeline import run as pipeline
+    from pinprobe.report.render import terminal
+    from pinprobe.report.render.progress import Progress
+
+    rows = [row for row in report.pairs if only is None or row.id in only]
+    if args.json:
+        print(report.model_dump_json(indent=1))
+    else:
+        terminal.show(report.model_copy(update={"pairs": rows}), terminal.console())
+    aside = Progress()
+    aside.say(f"The report is in {out / 'report.html'}")
+    platforms = args.require_platform
+    strict = args.strict or bool(platforms)
+    for failure in pipeline.strict_failures(rows, platforms) if strict else []:
+        aside.say(f"--strict: {failure}")
+    return pipeline.exit_code(rows, strict, platforms)

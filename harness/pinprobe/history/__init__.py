@@ -1,1 +1,0 @@
-"""Compare two runs: "it worked last week"."""

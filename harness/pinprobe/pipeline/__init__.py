@@ -1,0 +1,1 @@
+"""Plan a run, and take it from the matrix to the report."""

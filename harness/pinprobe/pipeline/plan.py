@@ -1,0 +1,127 @@
+"""What a run will do, settled before anything is changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pinprobe.config.matrix import Matrix, load
+from pinprobe.execution.job import WITHOUT_WORKLOAD
+from pinprobe.model.base import CHECKS, Check, Profile
+from pinprobe.model.job import Pair, Settings, Workload
+from pinprobe.model.record import Record
+from pinprobe.report.collector import present_of
+from pinprobe.store import records as store
+from pinprobe.store.present import Slot, current, gather
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `pinprobe run`."""
+
+    matrix: Path = Path("matrix.toml")
+    out: Path | None = None
+    profile: Profile = "quick"
+    pairs: Sequence[str] = ()
+    checks: Sequence[Check] = ()
+    workloads: Sequence[str] = ()
+    upgrade: bool = False
+    soak_seconds: float = 0
+    resume: bool = False
+    shard: tuple[int, int] | None = None
+    scheduler: str | None = None
+    jobs: int = 2
+
+
+@dataclass(frozen=True)
+class Plan:
+    matrix: Matrix
+    out: Path
+    settings: Settings
+    pairs: list[Pair]
+    slots: dict[str, list[Slot]] = field(default_factory=dict)
+    """What is left to do for each pair, on this machine."""
+    resume: bool = False
+
+
+def output_folder(matrix: Matrix, out: Path | None) -> Path:
+    folder = (out or matrix.folder / "reports").absolute()
+    store.require_writable(folder)
+    return folder
+
+
+def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
+    matrix = matrix or load(options.matrix)
+    out = output_folder(matrix, options.out)
+    pairs = [matrix.pair(name) for name in dict.fromkeys(options.pairs)] or matrix.pairs
+    if options.shard:
+        pairs = pairs[options.shard[0] - 1 :: options.shard[1]]
+    asked = {*(options.checks or matrix.file.checks or CHECKS)}
+    asked |= {"memory"} if options.soak_seconds else set()
+    settings = Settings(
+        checks=[check for check in CHECKS if check in asked],
+        workloads=_workloads(matrix, options.workloads),
+        profile=options.profile,
+        sweep=matrix.file.convergence,
+        limits=matrix.file.limits,
+        soak_seconds=options.soak_seconds,
+        find_links=matrix.find_links,
+        upgrade=options.upgrade,
+        matrix=str(matrix.path.resolve()),
+    )
+    plan = Plan(matrix, out, settings, pairs, resume=options.resume and not options.upgrade)
+    plan.slots.update(left_to_do(plan, system.this_machine().id))
+    return plan
+
+
+def slots(settings: Settings) -> list[Slot]:
+    names: list[str | None] = [workload.name for workload in settings.workloads]
+    return [
+        (check, name)
+        for check in settings.checks
+        for name in ([None] if check in WITHOUT_WORKLOAD else names)
+        if check != "links"
+    ]
+
+
+def _workloads(matrix: Matrix, names: Sequence[str]) -> list[Workload]:
+    def find(name: str) -> Workload:
+        # A path on the command line is the shell's, unless only the matrix's folder has it.
+        beside = not Path(name).exists() and (matrix.folder / name).exists()
+        return matrix.workload(name, matrix.folder if beside else Path.cwd())
+
+    return distinct([find(name) for name in names] or matrix.workloads())
+
+
+def distinct(workloads: list[Workload]) -> list[Workload]:
+    named: dict[str, Workload] = {}
+    for workload in workloads:
+        if named.setdefault(workload.name, workload).path != workload.path:
+            raise BadInput(f"Two workloads are both called {workload.name}. Rename one of them.")
+    return list(named.values())
+
+
+def left_to_do(plan: Plan, machine: str) -> dict[str, list[Slot]]:
+    """All, or under --resume what each pair's run there had not yet done, or had no time for."""
+    left = {pair.id: slots(plan.settings) for pair in plan.pairs}
+    if not plan.resume:
+        return left
+    stored, present = store.load([plan.out]), present_of(plan.matrix)
+    for pair in plan.pairs:
+        records = current(stored.records[pair.id], present)
+        records = [record for record in records if record.machine.id == machine]
+        if records:
+            done = {
+                slot
+                for slot, result in gather(records, present).results.items()
+                if result.profile == plan.settings.profile
+                and not (result.subject.failure and result.subject.failure.cause == "timeout")
+            }
+            done -= _owed(records[-1])
+            left[pair.id] = [slot for slot in left[pair.id] if slot not in done]
+    return left
+
+
+def _owed(record: Record) -> set[Slot]:
+    return set(record.planned) - {(result.check, result.workload) for result in record.results}

@@ -1,0 +1,127 @@
+"""Plan, build, probe, judge, render: the one place that knows the order."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from filelock import FileLock
+
+from pinprobe.config.matrix import Matrix
+from pinprobe.execution import cluster, local
+from pinprobe.execution.bench import open_bench
+from pinprobe.execution.cluster.messages import Work
+from pinprobe.execution.job import Job, Listener
+from pinprobe.model.report import Report, Row
+from pinprobe.pipeline.plan import Options, Plan, left_to_do
+from pinprobe.report.collector import collect
+from pinprobe.report.render import outputs
+from pinprobe.report.render.progress import Progress
+from pinprobe.store import records as store
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput, Incomplete
+
+
+def run(plan: Plan, options: Options, progress: Progress) -> Report:
+    if options.scheduler is not None:
+        return _run_on_cluster(plan, options.scheduler, options.jobs, progress)
+    system.require_supported()
+    progress.announce(plan.pairs, plan.settings)
+    run_id = store.new_run_id()
+    listener = Listener(progress.status, progress.result)
+    with progress, open_bench(plan.matrix.pairs, plan.settings) as bench:
+        jobs = [Job(bench, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
+        local.prepare(jobs)
+        local.check(jobs, options.jobs, partial(_interim, plan, progress))
+    return publish(plan.matrix, plan.out)
+
+
+def _run_on_cluster(plan: Plan, address: str, at_once: int, progress: Progress) -> Report:
+    cluster.require_usable(address)
+    progress.announce(plan.pairs, plan.settings)
+    work = Work(
+        run=store.new_run_id(),
+        out=plan.out,
+        pairs=plan.pairs,
+        matrix=plan.matrix.pairs,
+        settings=plan.settings,
+        slots=cache(partial(left_to_do, plan)),
+        at_once=at_once,
+        listener=Listener(progress.status, progress.result),
+        say=progress.say,
+        first_verdicts=partial(_interim, plan, progress),
+    )
+    with progress:
+        missed = cluster.run_jobs(address, work)
+    for why in dict.fromkeys(missed.values()):
+        progress.say(why)
+    return publish(plan.matrix, plan.out, missed=missed)
+
+
+def _interim(plan: Plan, progress: Progress) -> None:
+    progress.interim(publish(plan.matrix, plan.out, running=True))
+
+
+def publish(
+    matrix: Matrix,
+    out: Path,
+    others: Sequence[Path] = (),
+    missed: Mapping[str, str] | None = None,
+    running: bool = False,
+) -> Report:
+    """`missed` says why a cluster left a pair unfinished, which no machine's record can."""
+    for folder in others:
+        # A shard that got no pair has a report, but no runs.
+        if not (folder / "runs").is_dir() and not (folder / "report.json").is_file():
+            raise BadInput(f"{folder} holds no runs. Name a folder that was a run's --out.")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        # Of two runs in one folder, the one that writes last must also have read last.
+        with FileLock(out / ".lock"):
+            report = collect(matrix, out, others, running)
+            _mark_missed(report.pairs, missed or {})
+            outputs.write(report, out)
+    except OSError as error:
+        raise Incomplete(
+            f"The report could not be written to {out}: {error.strerror}. Stored results are "
+            "safe; once that is mended, run `pinprobe report`."
+        ) from None
+    return report
+
+
+def _mark_missed(rows: Sequence[Row], missed: Mapping[str, str]) -> None:
+    for row in rows:
+        if why := missed.get(row.id):
+            row.incomplete = True
+            if row.verdict == "not-run":
+                row.reason = why
+            else:
+                row.notes.append(f"The last run did not finish this pair. {why}")
+
+
+def exit_code(rows: Sequence[Row], strict: bool, platforms: Sequence[str] = ()) -> int:
+    if any(row.incomplete for row in rows):
+        return Incomplete.exit_code
+    return int(strict and bool(strict_failures(rows, platforms)))
+
+
+def strict_failures(rows: Sequence[Row], platforms: Sequence[str] = ()) -> list[str]:
+    """A pair that is for one of `platforms` must have run, and so must some pair on each."""
+    failures = []
+    for row in rows:
+        undecided = any(cell.verdict == "inconclusive" for cell in row.cells)
+        if row.verdict == "inconclusive" or undecided:
+            failures.append(f"{row.id} is inconclusive")
+        elif row.verdict != "not-run" and row.kinds != set(row.expect):
+            found, expected = (
+                ", ".join(sorted(kinds)) or "nothing" for kinds in (row.kinds, row.expect)
+            )
+            failures.append(f"{row.id} has {found}, and {expected} was expected")
+        elif row.verdict == "not-run" and row.machine is None:
+            failures.append(f"{row.id} has no current result")
+        elif row.verdict == "not-run" and row.platform in platforms:
+            failures.append(f"{row.id} is for {row.platform}, and has not run there")
+    ran = {row.platform for row in rows if row.packages}
+    failures += [f"no pair ran on {platform}" for platform in platforms if platform not in ran]
+    if not ran:
+        failures.append("no pair ran")
+    return failures

@@ -1,0 +1,1 @@
+"""Judge the records into rows and a recommendation, and render them."""

@@ -1,0 +1,113 @@
+"""Judge the stored records into a report. It walks the matrix, so every pair gets a row."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from pinprobe.config.matrix import Matrix
+from pinprobe.environments.identity import pair_digest
+from pinprobe.environments.variables import device_variables
+from pinprobe.model.base import CHECKS
+from pinprobe.model.diagnosis import Diagnosis
+from pinprobe.model.job import Pair
+from pinprobe.model.record import Record
+from pinprobe.model.report import Report, Row
+from pinprobe.report.recommend import recommend
+from pinprobe.report.rows import bare_row, judge_pair
+from pinprobe.store import records as store
+from pinprobe.store.present import Present, current, gather
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput
+from pinprobe.support.privacy import public
+
+
+def present_of(matrix: Matrix, running: bool = False) -> Present:
+    @cache
+    def code(name: str | None, source: str | None) -> str | None:
+        if source is None:
+            return "built-in" if name else ""
+        with suppress(BadInput, OSError, ValueError):
+            return matrix.workload(source, matrix.folder).code
+        return None
+
+    links = matrix.find_links
+    return Present(
+        pins={pair.id: pair_digest(pair, links) for pair in matrix.pairs},
+        code=lambda result: code(result.workload, result.source),
+        machine=system.this_machine().id,
+        variables=public(device_variables()),
+        running=running,
+    )
+
+
+def collect(
+    matrix: Matrix, out: Path, others: Sequence[Path] = (), running: bool = False
+) -> Report:
+    paths, present = store.locate([out, *others]), present_of(matrix, running)
+    rows: list[Row] = []
+    problems: list[str] = []
+    for pair in matrix.pairs:
+        # One pair at a time: a large matrix's records would not fit in memory.
+        stored = store.read(paths[pair.id])
+        rows += _rows(pair, stored, present)
+        problems += stored.corrupt[pair.id].values()
+    for row in rows:
+        row.diagnosis = _diagnosis(out, row, present)
+    best, recommendation = recommend(
+        rows, present.machine, matrix.file.checks or CHECKS, matrix.find_links
+    )
+    return Report(
+        recommended=best.id if best else None,
+        pairs=rows,
+        recommendation=recommendation,
+        date=datetime.now(UTC),
+        problems=problems,
+    )
+
+
+def _rows(pair: Pair, stored: store.Stored, present: Present) -> list[Row]:
+    by_machine: defaultdict[str, list[Record]] = defaultdict(list)
+    for record in current(stored.records[pair.id], present):
+        by_machine[record.machine.id].append(record)
+    rows = [_judged(pair, records, present) for records in by_machine.values()]
+    ran = [row for row in rows if row.packages or row.verdict == "inconclusive"]
+    # Where no machine ran it, the row that says most is one with a finding.
+    rows = ran or sorted(rows, key=lambda row: (not row.findings, not row.incomplete))[:1]
+    if not rows:
+        changed = "Its pins or variables have changed since it ran."
+        rows = [bare_row(pair, changed if stored.records[pair.id] else "It has not been run yet.")]
+    newest = max((record.run for record in stored.records[pair.id]), default="")
+    for run, problem in stored.corrupt.get(pair.id, {}).items():
+        for row in rows:
+            row.notes.append(problem)
+            if run > newest and not row.findings:
+                row.verdict, row.reason = "inconclusive", f"{problem} Run the pair again."
+    return rows
+
+
+def _judged(pair: Pair, records: list[Record], present: Present) -> Row:
+    try:
+        return judge_pair(pair, gather(records, present), present)
+    except (ValueError, LookupError, ArithmeticError, TypeError) as error:
+        row = bare_row(
+            pair,
+            f"The record of run {records[-1].run} holds events that can't be judged "
+            f"({type(error).__name__}). Run the pair again.",
+        )
+        row.verdict, row.machine = "inconclusive", records[-1].machine
+        return row
+
+
+def diagnosis_folder(out: Path, pair: str, pins: str) -> Path:
+    return out / "diagnoses" / f"{pair}-{pins[:8]}"
+
+
+def _diagnosis(out: Path, row: Row, present: Present) -> Diagnosis | None:
+    path = diagnosis_folder(out, row.id, present.pins[row.id]) / "diagnosis.json"
+    with suppress(OSError, ValueError):
+        diagnosis = Diagnosis.model_validate_json(path.read_bytes())
+        return diagnosis if diagnosis.kind in row.kinds else None
+    return None

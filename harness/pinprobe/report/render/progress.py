@@ -1,0 +1,71 @@
+"""What is going on, on standard error: live on a terminal, and plain lines anywhere else."""
+
+import threading
+from collections.abc import Sequence
+from types import TracebackType
+
+from rich.console import Group
+from rich.live import Live
+from rich.text import Text
+
+from pinprobe.model.job import Pair, Settings
+from pinprobe.model.record import Result
+from pinprobe.model.report import Report
+from pinprobe.report.render import tables, terminal
+from pinprobe.support.text import printable
+from pinprobe.verdicts.cells import judge_result
+
+MOST_LINES = 20
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.console = terminal.console(stderr=True)
+        self._lines: dict[str, str] = {}
+        self._lock = threading.Lock()
+        # Drawn only on a change: a spinner would take turns on the processor during timing.
+        self._live = Live(console=self.console, auto_refresh=False, transient=True)
+
+    def __enter__(self) -> "Progress":
+        if self.console.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        if self.console.is_terminal:
+            self._live.stop()
+
+    def say(self, text: str) -> None:
+        self.console.print(Text(printable(text)), soft_wrap=True)
+
+    def announce(self, pairs: Sequence[Pair], settings: Settings) -> None:
+        checks = ", ".join(settings.checks)
+        workloads = ", ".join(workload.name for workload in settings.workloads)
+        self.say(f"Checks: {checks}. Workloads: {workloads}. Profile: {settings.profile}.")
+        self.say("Each pair that suits this machine gets a virtualenv of about 1.5 GB, once:")
+        for pair in pairs[:MOST_LINES]:
+            pins = (f"TensorFlow {p.text}" if p.form == "bare" else p.text for p in pair.pins)
+            self.say(f"  {pair.id}: {', '.join(pins)}")
+        if len(pairs) > MOST_LINES:
+            self.say(f"  and {len(pairs) - MOST_LINES} more")
+
+    def status(self, pair: str, text: str) -> None:
+        if not self.console.is_terminal:
+            self.say(f"{pair}: {text}")
+            return
+        with self._lock:
+            self._lines[pair] = printable(f"{pair}: {text}")
+            if len(self._lines) > MOST_LINES:
+                del self._lines[next(name for name in self._lines if name != pair)]
+            lines = (Text(line, no_wrap=True, overflow="ellipsis") for line in self._lines.values())
+            self._live.update(Group(*lines), refresh=True)
+
+    def result(self, pair: str, result: Result) -> None:
+        cell = judge_result(result).cell
+        where = f" on {cell.workload}" if cell.workload else ""
+        self.status(pair, f"{cell.check}{where}: {cell.verdict} ({cell.seconds:.0f} s)")
+
+    def interim(self, report: Report) -> None:
+        first = tables.overview(report)
+        first.title = "After numerics; the slower checks follow"
+        terminal.show_table(first, self.console)

@@ -1,0 +1,176 @@
+"""From one pair's state on one machine to its row of the report."""
+
+from pinprobe.model.base import CHECKS
+from pinprobe.model.events import Described
+from pinprobe.model.job import Pair
+from pinprobe.model.links import LinkReport
+from pinprobe.model.record import Result
+from pinprobe.model.report import Cell, Finding, Row
+from pinprobe.store.present import Present, Slot, State
+from pinprobe.support.privacy import public
+from pinprobe.support.units import listing
+from pinprobe.verdicts import plugin
+from pinprobe.verdicts.cells import judge_result, worst_first
+
+UNFINISHED = "The run ended before this was done. Finish it with --resume."
+
+
+def bare_row(pair: Pair, reason: str | None = None) -> Row:
+    return Row(
+        id=pair.id,
+        verdict="not-run",
+        reason=reason,
+        tensorflow=pair.tensorflow.version or pair.tensorflow.text,
+        plugin=(pair.plugin.version or pair.plugin.text) if pair.plugin else None,
+        plugin_name=pair.plugin.name if pair.plugin else None,
+        python=pair.python,
+        platform=pair.platform,
+        baseline=pair.baseline,
+        expect=pair.expect,
+        notes=[pair.note] if pair.note else [],
+        env=public(pair.env),
+    )
+
+
+def judge_pair(pair: Pair, state: State, present: Present) -> Row:
+    row = bare_row(pair)
+    problem = state.latest.problem
+    results = sorted(state.results.values(), key=lambda result: CHECKS.index(result.check))
+    _describe(row, state, results)
+    for result in results:
+        judged = judge_result(result, present.baseline_changed(pair, result))
+        row.cells.append(judged.cell)
+        row.findings += judged.findings
+        row.speed += judged.speed
+    _imports(row, state, results)
+    _idleness(row, pair, results)
+    if problem and not problem.incomplete and problem.cause != "other-platform":
+        row.findings.append(Finding(kind="wont-install", summary=problem.message))
+    elif present.running and state.unfinished and not problem:
+        row.notes.append(f"Still to come: {_names(state.unfinished)}.")
+    elif not problem and "wont-load" not in row.kinds:
+        row.cells += [
+            Cell(check=check, workload=workload, verdict="inconclusive", summary=UNFINISHED)
+            for check, workload in state.unfinished
+        ]
+    if state.outdated:
+        row.notes.append(f"Not shown, since the workload has changed: {_names(state.outdated)}.")
+    if row.machine and row.machine.virtual_gpu:
+        for finding in row.findings:
+            if finding.blames == "plugin" and finding.check != "links":
+                finding.blames = None
+    row.findings = worst_first(row.findings)
+    _conclude(row, state)
+    return row
+
+
+def _describe(row: Row, state: State, results: list[Result]) -> None:
+    record, lock = state.built, state.built.lock
+    row.machine, row.links = record.machine, state.links
+    row.env |= record.variables
+    row.incomplete = bool(state.latest.problem and state.latest.problem.incomplete)
+    if lock:
+        row.python, row.platform, row.lock = lock.python, lock.platform, lock.packages
+        row.requirements, row.caps = lock.requirements, lock.caps
+        if lock.caps:
+            row.notes.append(
+                f"Its bare version gets the caps that it needs: {', '.join(lock.caps)}."
+            )
+    for result in results:
+        row.packages = result.subject.packages or row.packages
+        row.baseline = row.baseline or result.baseline_id
+        if (described := result.subject.one(Described)) and described.optimizer:
+            row.optimizers[result.workload or ""] = described.optimizer
+    ops = plugin.executed(result.subject for result in results)
+    runtime = next((r.subject.runtime for r in results if r.subject.runtime), None)
+    row.device, row.plugin_ops = plugin.device(ops, runtime), plugin.plugin_ops(ops)
+    if record.machine.gpu and row.device and row.device.startswith("CPU"):
+        row.notes.append(f"This machine's {record.machine.gpu} went unused.")
+    if record.machine.virtual_gpu:
+        row.notes.append(
+            "This ran on a virtual Mac, whose GPU lacks Metal Performance Shaders, so no finding "
+            "is blamed on the plugin. Run it on a real Mac."
+        )
+
+
+def _imports(row: Row, state: State, results: list[Result]) -> None:
+    """One finding for the import, from a real one if there was any, else from the binaries."""
+    failed = [finding for finding in row.findings if finding.kind == "wont-load"]
+    row.findings = [f for f in row.findings if f.kind != "wont-load"] + failed[:1]
+    lacking = state.built.lock.lacking if state.built.lock else []
+    for finding in row.findings:
+        if lacking and finding.kind in ("wont-load", "crashes") and finding.blames != "plugin":
+            caps = ", ".join(f'"{cap}"' for cap in lacking)
+            finding.summary += (
+                f" This release needs a cap that its pin lacks: add extra = [{caps}]."
+            )
+    if state.links:
+        imported = any(result.subject.runtime for result in results)
+        row.cells.insert(0, _links(row, state.links, imported, failed))
+
+
+def _links(row: Row, links: LinkReport, imported: bool, failed: list[Finding]) -> Cell:
+    cell = Cell(check="links", verdict="not-run", summary=links.summary())
+    if links.loads is False and imported:
+        cell.summary += " Yet the real import worked, and that counts."
+        row.notes.append(cell.summary)
+    elif links.loads is False:
+        cell.verdict = "wont-load"
+        if not failed:
+            detail = "\n".join(links.demangled)
+            row.findings.append(
+                Finding(
+                    kind="wont-load",
+                    check="links",
+                    blames="plugin",
+                    summary=cell.summary,
+                    detail=detail,
+                )
+            )
+    elif links.loads and failed:
+        cell.summary += " Yet the real import failed, and that counts."
+        row.notes.append(cell.summary)
+    elif links.loads and imported:
+        cell.verdict, cell.summary = "ok", "It links, and the real import worked."
+    elif links.loads is None:
+        row.notes.append(cell.summary)
+    return cell
+
+
+def _idleness(row: Row, pair: Pair, results: list[Result]) -> None:
+    watched = [r for r in results if plugin.executed([r.subject])]
+    ended_early = any(result.subject.failure for result in results)
+    if pair.plugin and watched and not row.plugin_ops and not ended_early:
+        where = listing(list(dict.fromkeys(r.workload or r.check for r in watched)))
+        summary = (
+            f"{pair.plugin.name} is installed, but did none of the work in {where}. "
+            "It may need a variable set in the pair's env, or have no kernels for this device."
+        )
+        row.findings.append(
+            Finding(kind="plugin-idle", check=watched[0].check, blames="plugin", summary=summary)
+        )
+
+
+def _conclude(row: Row, state: State) -> None:
+    problem = state.latest.problem
+    ran = [cell for cell in row.cells if cell.check != "links"]
+    undecided = [cell for cell in ran if cell.verdict == "inconclusive"]
+    if problem and problem.incomplete and ran:
+        row.notes.append(f"These results are from an earlier run. {problem.message}")
+    if row.findings:
+        row.verdict = row.findings[0].kind
+    elif undecided:
+        first = undecided[0]
+        row.verdict = "inconclusive"
+        row.reason = f"{_names([(first.check, first.workload)])}: {first.summary}"
+    elif any(cell.verdict == "ok" for cell in ran):
+        row.verdict = "ok"
+    else:
+        reasons = [problem.message] if problem else [cell.summary for cell in ran[:1]]
+        reasons += ["Its workload has changed since it ran."] if state.outdated else []
+        reasons += [state.links.summary()] if state.links else []
+        row.reason = " ".join(reasons) or "No check that runs it was asked for."
+
+
+def _names(slots: list[Slot]) -> str:
+    return listing([check + (f" on {workload}" if workload else "") for check, workload in slots])

@@ -1,0 +1,1 @@
+"""Errors, files, processes, and what differs by operating system."""

@@ -1,0 +1,125 @@
+"""All that differs between operating systems."""
+
+import contextlib
+import ctypes
+import platform
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from pinprobe.model.job import digest
+from pinprobe.model.record import Machine
+from pinprobe.support.errors import BadInput
+
+OLDEST_MACOS = 12
+"""Apple's plugin needs it."""
+
+
+def host_platform() -> str:
+    return platform_name(sys.platform, platform.machine())
+
+
+def platform_name(os_name: str, processor: str) -> str:
+    return f"{'macos' if os_name == 'darwin' else os_name}-{processor.lower()}"
+
+
+def require_supported(name: str | None = None, python: str = "pinprobe's Python") -> None:
+    """Refuse, with the way out, a Python where no pair could run. By default it is our own."""
+    name = name or host_platform()
+    # Not sysctl.proc_translated, which would tell of the `sysctl` process and not of the Python.
+    translated = name == "macos-x86_64" and _sysctl("hw.optional.arm64") == "1"
+    if why := unsupported(name, platform.mac_ver()[0], translated, python):
+        raise BadInput(why)
+
+
+def unsupported(host: str, macos: str, translated: bool, python: str = "Python") -> str | None:
+    if host.startswith("win"):
+        return "pinprobe can't run probes on Windows. Run it inside WSL 2."
+    if translated:
+        return (
+            f"{python} is built for Intel and runs under Rosetta, where TensorFlow for Apple "
+            "silicon can't load. Open a native shell with `arch -arm64 zsh`, and make the "
+            "environment again with an arm64 Python, such as Miniforge's or uv's."
+        )
+    if host == "macos-x86_64":
+        return (
+            "This is an Intel Mac, and pinprobe runs probes on Apple silicon and Linux only. "
+            "`pinprobe grid` and `pinprobe report` work here."
+        )
+    if macos and int(macos.split(".")[0]) < OLDEST_MACOS:
+        return f"This is macOS {macos}. Apple's plugin needs {OLDEST_MACOS} or later: update macOS."
+    return None
+
+
+@cache
+def this_machine() -> Machine:
+    if sys.platform == "darwin":
+        build = f"macOS {platform.mac_ver()[0]} ({_sysctl('kern.osversion')})"
+        processor = _sysctl("machdep.cpu.brand_string")
+        virtual = _sysctl("kern.hv_vmm_present") == "1"
+        gpu: str | None = "paravirtual Apple GPU" if virtual else "Apple GPU"
+        # A Mac's host name follows the network that it is on; its hardware UUID stays.
+        identity = _hardware_uuid()
+    else:
+        build = f"{platform.system()} {platform.release()} {' '.join(platform.libc_ver())}"
+        processor = _linux_processor()
+        makers = {"/dev/nvidiactl": "NVIDIA GPU", "/dev/kfd": "AMD GPU"}
+        gpu = next((name for node, name in makers.items() if Path(node).exists()), None)
+        identity = platform.node()
+    return Machine(
+        id=digest(identity, processor)[:8],
+        platform=host_platform(),
+        os=build,
+        processor=processor,
+        cores=psutil.cpu_count() or 1,
+        memory_bytes=psutil.virtual_memory().total,
+        gpu=gpu,
+    )
+
+
+def footprint(process: psutil.Process) -> int:
+    """What the OS charges to a process, or 0 once it has ended."""
+    if sys.platform == "darwin":  # Resident size would miss GPU memory.
+        usage = (ctypes.c_uint64 * 12)()  # rusage_info_v0; ri_phys_footprint is at byte 72
+        ctypes.CDLL(None).proc_pid_rusage(process.pid, 0, ctypes.byref(usage))
+        return int(usage[9])
+    with contextlib.suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0
+
+
+def try_lock(file: IO[str], shared: bool = False) -> bool:
+    """Lock a file until it is closed, or say that someone else has it."""
+    import fcntl  # Windows has none, and must get as far as `require_supported`.
+
+    try:
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def keep_awake() -> list[str]:
+    """What to put before a command so that the machine doesn't sleep while it runs."""
+    return ["/usr/bin/caffeinate", "-i"] if sys.platform == "darwin" else []
+
+
+def _sysctl(name: str) -> str:
+    command = ["/usr/sbin/sysctl", "-n", name]
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+
+def _hardware_uuid() -> str:
+    uuid, wait = ctypes.create_string_buffer(16), (ctypes.c_long * 2)(5, 0)
+    ctypes.CDLL(None).gethostuuid(uuid, wait)
+    return uuid.raw.hex()
+
+
+def _linux_processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines() if sys.platform == "linux" else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.machine())
