@@ -12,11 +12,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pinprobe.environments.variables import probe_variables
-from pinprobe.execution import local
-from pinprobe.execution.bench import open_bench
-from pinprobe.execution.job import Job
+from pinprobe.environments.variables import worker_variables
 from pinprobe.pipeline.plan import Options, make_plan
+from pinprobe.runner import scheduler
+from pinprobe.runner.job import Job
+from pinprobe.runner.session import open_session
 from pinprobe.store import records as store
 from pinprobe.support.system import host_platform
 
@@ -33,11 +33,11 @@ Wanted = list[tuple[str, list[str]]]
 def with_pinprobe(folder: Path) -> tuple[list[Path], Wanted]:
     os.environ.update(PINPROBE_CACHE=str(folder / "pinprobe"), UV_CACHE_DIR=str(folder / "uv"))
     plan, run = make_plan(Options(MATRIX, folder / "reports")), store.new_run_id()
-    with open_bench(plan.pairs, plan.settings) as bench:
-        jobs = [Job(bench, pair, plan.slots[pair.id], plan.out, run) for pair in plan.pairs]
-        local.prepare(jobs)
-        locks = [lock for lock in map(bench.lock, plan.pairs) if lock.platform == host_platform()]
-        pythons = list(map(bench.environments.python, locks))
+    with open_session(plan.pairs, plan.settings) as session:
+        jobs = [Job(session, pair, plan.slots[pair.id], plan.out, run) for pair in plan.pairs]
+        scheduler.prepare(jobs)
+        locks = [lock for lock in map(session.lock, plan.pairs) if lock.platform == host_platform()]
+        pythons = list(map(session.environments.python, locks))
     pins = (lock.requirements + lock.caps for lock in locks)
     return pythons, [(str(p.resolve()), asked) for p, asked in zip(pythons, pins, strict=True)]
 
@@ -52,12 +52,12 @@ def with_pip(folder: Path, wanted: Wanted) -> list[Path]:
 
 def first_imports(pythons: list[Path], ours: bool) -> float:
     def load(python: Path) -> None:
-        variables = probe_variables(python, {}, hide_plugin=False, ours=ours)
+        variables = worker_variables(python, {}, hide_plugin=False, ours=ours)
         command = [python, "-c", "import tensorflow as tf; tf.keras.Model"]
         subprocess.run(command, env=variables, check=True, capture_output=True)
 
     began = time.perf_counter()
-    with ThreadPoolExecutor(Options.jobs) as pool:
+    with ThreadPoolExecutor(2) as pool:
         list(pool.map(load, pythons))
     return time.perf_counter() - began
 

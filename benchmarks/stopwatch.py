@@ -1,36 +1,34 @@
-"""`pinprobe`, which also writes down when each probe was at work: `stopwatch.py FILE ARGUMENTS`.
+"""`pinprobe`, which also writes down when each worker was at work: `stopwatch.py FILE ARGUMENTS`.
 
-A probe is at work from being given a task, which may include its import, until that task ends.
+A worker is at work from being given a task, which may include its import, until that task ends.
 """
 
+import contextlib
 import json
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from pinprobe.cli import main
-from pinprobe.execution.probe import Order
-from pinprobe.execution.rig import Rig
+from pinprobe.supervisor.sides import Sides
 
 spans: list[tuple[float, float, str]] = []
-start, finish, began = Rig.start, Rig.finish, {}
+started = Sides.started
 
 
-def timed_start(rig: Rig, *arguments: Any) -> Any:
-    probe = start(rig, *arguments)
-    began[probe] = time.time()
-    return probe
-
-
-def timed_finish(rig: Rig, side: str, order: Order, probe: Any) -> Any:
-    workload = order.workload.name if order.workload else ""
-    spans.append((began[probe], time.time(), f"{order.module} {workload} {side}"))
-    return finish(rig, side, order, probe)
+@contextlib.contextmanager
+def timed(sides: Sides, side: Any, request: Any) -> Iterator[Any]:
+    with started(sides, side, request) as given:
+        began = time.time()
+        yield given
+    workload = sides.workload.name if sides.workload else ""
+    spans.append((began, time.time(), f"{sides.logs.name} {workload} {side}"))
 
 
 if __name__ == "__main__":
-    Rig.start, Rig.finish = timed_start, timed_finish
+    Sides.started = timed
     code = main(sys.argv[2:])
     Path(sys.argv[1]).write_text(json.dumps(sorted(spans)))
     sys.exit(code)

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from pinprobe.environments import existing
-from pinprobe.execution import machine
+from pinprobe.supervisor import machine
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
 from tests.conftest import STOCK

@@ -10,8 +10,8 @@ import pytest
 from pinprobe.config.matrix import load
 from pinprobe.environments.resolve import TRIPLES
 from pinprobe.environments.uv import Uv
-from pinprobe.execution.bench import open_bench
 from pinprobe.model.job import Settings
+from pinprobe.runner.session import open_session
 from pinprobe.support.system import OLDEST_MACOS
 
 pytestmark = pytest.mark.slow
@@ -42,8 +42,8 @@ def test_pinprobe_itself(python, tmp_path):
 
 @pytest.mark.parametrize("pair", APPLES, ids=lambda pair: pair.id)
 def test_each_of_apples_pairs_with_a_python_that_uv_offers(pair, tmp_path):
-    with open_bench(MATRIX.pairs, Settings(checks=[], workloads=[])) as bench:
-        lock = bench.lock(pair)
+    with open_session(MATRIX.pairs, Settings(checks=[], workloads=[])) as session:
+        lock = session.lock(pair)
     assert lock.platform == "macos-arm64"
     assert_all_have_wheels(lock.requirements + lock.caps, lock.python, tmp_path)
     wanted = f"cpython-{lock.python}-macos-aarch64"

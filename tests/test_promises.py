@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from pinprobe.checks.registry import CHECKS
 from pinprobe.cli import build_parser
 from pinprobe.config.matrix import load
-from pinprobe.model.base import CHECKS, KINDS
+from pinprobe.model.base import KINDS
 
 STORED = Path(__file__).with_name("stored")
 COMMAND_LINES = [

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import logging
 import os
 import sys
 from pathlib import Path
@@ -43,8 +44,13 @@ def _add(name: str, summary: str, command: list[str], default: bool = False) -> 
     def session(session: nox.Session) -> None:
         from pinprobe.cli import main
 
+        logging.disable(logging.INFO)  # nox turns on every library's debug lines.
+        try:
+            code = main([*command, *session.posargs])
+        finally:
+            logging.disable(logging.NOTSET)
         # nox would turn any failure into exit code 1.
-        if code := main([*command, *session.posargs]):
+        if code:
             raise SystemExit(code)
 
     session.__doc__ = summary

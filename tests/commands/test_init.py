@@ -39,7 +39,10 @@ def as_wheel(source):
     (wheel,) = source.glob("dist/*.whl")
     files = (path for path in (source / "harness").rglob("*") if path.is_file())
     wanted = {path.relative_to(source / "harness").as_posix() for path in files}
-    assert {"pinprobe/probe/workloads/cnn.py", "pinprobe/report/render/templates/report.html"} < wanted
+    assert {
+        "pinprobe/workloads/cnn.py",
+        "pinprobe/report/render/templates/report.html",
+    } < wanted
     assert wanted <= set(zipfile.ZipFile(wheel).namelist())
     return wheel.as_uri()
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from pinprobe.config.workloads import find
-from pinprobe.probe.source import read_source
 from pinprobe.support.errors import BadInput
+from pinprobe.worker.source import read_source
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pinprobe.environments.variables import probe_variables
+from pinprobe.environments.variables import worker_variables
 from tests.conftest import DENSE, Project, toy
 
 REGRESSIONS = Path(__file__).parents[1] / "regressions"
@@ -15,7 +15,7 @@ slow = pytest.mark.slow
 
 def exit_code(script, matrix, pair):
     python = Project(matrix.parent).python(pair)
-    variables = probe_variables(python, {}, hide_plugin=False, ours=True)
+    variables = worker_variables(python, {}, hide_plugin=False, ours=True)
     return subprocess.run([python, script], env=variables, capture_output=True).returncode
 
 

@@ -53,9 +53,9 @@ def test_code_that_may_hold_or_read_data_is_copied_only_on_request(tmp_path, lin
 
 
 def test_home_host_and_credentials_are_left_out(monkeypatch):
-    monkeypatch.setattr(platform, "node", lambda: "lab-mac-17.example")
+    monkeypatch.setattr(platform, "node", lambda: "evaluator-mac-17.example")
     monkeypatch.setenv("INDEX_TOKEN", "s3cr3t-value")
-    text = anonymous(f"{Path.home()}/a.py, in {Path.home()} on lab-mac-17 with s3cr3t-value")
+    text = anonymous(f"{Path.home()}/a.py, in {Path.home()} on evaluator-mac-17 with s3cr3t-value")
     assert text == "~/a.py, in ~ on <host> with [hidden]"
 
 

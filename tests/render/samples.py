@@ -2,7 +2,7 @@
 
 import random
 
-from pinprobe.model.base import CHECKS
+from pinprobe.checks.registry import CHECKS
 from pinprobe.model.diagnosis import Cure, Diagnosis
 from pinprobe.model.report import Chart, Series, Speed, Table, Training
 
@@ -33,7 +33,7 @@ def speeds(workload, draw):
 def large(report, count):
     """Copies of real rows, with every check's worth of evidence. Noise compresses the least."""
     draw = random.Random(0)
-    slots = [(c, w) for c in CHECKS[1:] for w in ([None] if c == "ops" else WORKLOADS)]
+    slots = [(c, w) for c in list(CHECKS)[1:] for w in ([None] if c == "ops" else WORKLOADS)]
     rows = []
     for number in range(count):
         row = report.pairs[number % len(report.pairs)]

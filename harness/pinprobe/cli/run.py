@@ -26,9 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--jobs",
         type=int,
         choices=range(1, 17),
-        default=2,
         metavar="N",
-        help="checks to run at once, never while timing (default: 2)",
+        help="checks to run at once, never while timing (default: by cores and memory)",
     )
 
 

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pinprobe.checks.registry import CHECKS
 from pinprobe.config.messages import choose_from
-from pinprobe.model.base import CHECKS, PLATFORMS
+from pinprobe.model.base import PLATFORMS
 
 if TYPE_CHECKING:
     from pinprobe.model.report import Report

@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic_core import PydanticKnownError
 
-from pinprobe.model.base import Check, Kind, Platform
+from pinprobe.checks.registry import CHECKS
+from pinprobe.model.base import Kind, Platform
 from pinprobe.model.job import Limits, Sweep
 
 
@@ -18,11 +20,21 @@ def _storable(text: str) -> str:
     return text
 
 
+def _known_check(name: str) -> str:
+    if name not in CHECKS:
+        expected = ", ".join(map(repr, CHECKS))
+        raise PydanticKnownError("literal_error", {"expected": expected})
+    return name
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
 Text = Annotated[str, AfterValidator(_storable)]
+CheckName = Annotated[
+    str, AfterValidator(_known_check), WithJsonSchema({"enum": list(CHECKS), "type": "string"})
+]
 Name = Annotated[str, Field(min_length=1)]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Several = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
@@ -68,7 +80,7 @@ class MatrixFile(Table):
     workloads: Annotated[list[Text | WorkloadTable], BeforeValidator(_listed)] | None = Field(
         None, min_length=1, description="Built-in names or paths. Default: all built-in."
     )
-    checks: Annotated[list[Check], BeforeValidator(_listed)] | None = Field(None, min_length=1)
+    checks: Annotated[list[CheckName], BeforeValidator(_listed)] | None = Field(None, min_length=1)
     find_links: Several = Field([], description="Folders of local wheels.")
     pair: list[PairTable] = []
     grid: list[GridTable] = []

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from pinprobe import probe
+from pinprobe import workloads
 from pinprobe.config.messages import choose_from
 from pinprobe.model.job import Workload, digest
-from pinprobe.probe.source import read_source
 from pinprobe.support.errors import BadInput
+from pinprobe.worker.source import read_source
 
-BUILTIN_FOLDER = Path(probe.__file__).with_name("workloads")
+BUILTIN_FOLDER = Path(workloads.__file__).parent
 BUILTIN = sorted(
     (path.stem for path in BUILTIN_FOLDER.glob("[!_]*.py")), key=lambda name: (name != "cnn", name)
 )

@@ -11,14 +11,13 @@ from pinprobe.diagnosis.cures import cost
 from pinprobe.diagnosis.cures.search import CureSearch
 from pinprobe.diagnosis.findings import Findings
 from pinprobe.diagnosis.localise import Located, confirm, frame, localise
-from pinprobe.diagnosis.patient import GoodSide, Patient
 from pinprobe.diagnosis.reduce.search import MOST_OPS
 from pinprobe.diagnosis.stopping import interruptible
+from pinprobe.diagnosis.subject import GoodSide, Subject
 from pinprobe.diagnosis.trial import Checker
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.releases import DISTRIBUTIONS
 from pinprobe.environments.uv import NoEnvironment
-from pinprobe.execution.bench import Bench, open_bench
 from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.report import Finding, Row
@@ -26,6 +25,7 @@ from pinprobe.pipeline import run as pipeline
 from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.collector import diagnosis_folder
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner.session import Session, open_session
 from pinprobe.support import system
 from pinprobe.support.errors import Incomplete
 from pinprobe.support.files import write_whole
@@ -43,27 +43,27 @@ def diagnose(
     plan: Plan, options: Options, progress: Progress, cures: bool = True, with_data: bool = False
 ) -> Diagnosis:
     system.require_supported()
-    with progress, open_bench(plan.matrix.pairs, plan.settings) as bench:
-        work = partial(_diagnose, bench, Findings(plan, options), progress, cures, with_data)
+    with progress, open_session(plan.matrix.pairs, plan.settings) as session:
+        work = partial(_diagnose, session, Findings(plan, options), progress, cures, with_data)
         try:
-            return interruptible(bench, work)
+            return interruptible(session, work)
         except NoEnvironment as error:
             raise Incomplete(f"{plan.pairs[0].id} has no environment now. {error}") from None
 
 
 def _diagnose(
-    bench: Bench, findings: Findings, progress: Progress, cures: bool, with_data: bool
+    session: Session, findings: Findings, progress: Progress, cures: bool, with_data: bool
 ) -> Diagnosis:
     (pair,) = findings.plan.pairs
-    row = findings.probed(bench, pair, progress)
+    row = findings.probed(session, pair, progress)
     chosen = findings.chosen(row)
     if not chosen or row.platform not in (None, system.host_platform()):
         return Diagnosis(pair=pair.id, summary=_nothing(row))
     if chosen[0].kind == "wont-install":
         located, diagnosis = Located(), _described(pair, chosen[0], Located())
     else:
-        patient = _patient(bench, findings, row, chosen[0], progress)
-        located, diagnosis = _examined(patient, cures, with_data)
+        subject = _subject(session, findings, row, chosen[0], progress)
+        located, diagnosis = _examined(subject, cures, with_data)
     diagnosis.notes += _others(chosen)
     return _written(findings.plan, row, chosen[0], located, diagnosis)
 
@@ -79,59 +79,59 @@ def _nothing(row: Row) -> str:
     return f"There is nothing to diagnose. {row.reason or passed.capitalize()}"
 
 
-def _patient(
-    bench: Bench, findings: Findings, row: Row, finding: Finding, progress: Progress
-) -> Patient:
+def _subject(
+    session: Session, findings: Findings, row: Row, finding: Finding, progress: Progress
+) -> Subject:
     (pair,), folder = findings.plan.pairs, folder_of(findings.plan, findings.plan.pairs[0])
-    baseline, target, lock = bench.baseline(pair), None, None
+    baseline, target, lock = session.baseline(pair), None, None
     if baseline and baseline.id != pair.id:
         with suppress(NoEnvironment):
-            target, lock = bench.target(baseline), bench.lock(baseline)
-    return Patient(
+            target, lock = session.target(baseline), session.lock(baseline)
+    return Subject(
         pair=pair,
         row=row,
         finding=finding,
         question=findings.question(finding),
-        lock=bench.lock(pair),
-        target=bench.target(pair),
+        lock=session.lock(pair),
+        target=session.target(pair),
         baseline_lock=lock,
         plugin_ops=findings.plugin_ops(pair, finding),
-        checker=Checker(bench, folder / "logs", target, baseline.id if baseline else None),
+        checker=Checker(session, folder / "logs", target, baseline.id if baseline else None),
         folder=folder,
         say=partial(progress.status, pair.id),
     )
 
 
-def _good_side(patient: Patient) -> GoodSide | None:
-    checker, finding = patient.checker, patient.finding
-    if patient.has_plugin and (
+def _good_side(subject: Subject) -> GoodSide | None:
+    checker, finding = subject.checker, subject.finding
+    if subject.has_plugin and (
         finding.blames == "plugin" or not (finding.blames or checker.baseline)
     ):
-        return GoodSide(replace(patient.target, hide_plugin=True), "without the plugin")
-    if checker.baseline and patient.baseline_lock:
-        ours, theirs = patient.lock, patient.baseline_lock
+        return GoodSide(replace(subject.target, hide_plugin=True), "without the plugin")
+    if checker.baseline and subject.baseline_lock:
+        ours, theirs = subject.lock, subject.baseline_lock
         kernels = [*DISTRIBUTIONS, *ours.plugin_packages, *theirs.plugin_packages]
         same = all(ours.packages.get(name) == theirs.packages.get(name) for name in kernels)
-        same &= checker.baseline.env == patient.target.env and not patient.has_plugin
+        same &= checker.baseline.env == subject.target.env and not subject.has_plugin
         pins = listing([Path(text).name for text in theirs.requirements])
         return GoodSide(checker.baseline, f"with {pins}", same)
     return None
 
 
-def _examined(patient: Patient, cures: bool, with_data: bool) -> tuple[Located, Diagnosis]:
-    patient.say(f"looking for the smallest case of {patient.question}")
-    located = localise(patient, _good_side(patient), with_data)
-    search = CureSearch(patient, located)
+def _examined(subject: Subject, cures: bool, with_data: bool) -> tuple[Located, Diagnosis]:
+    subject.say(f"looking for the smallest case of {subject.question}")
+    located = localise(subject, _good_side(subject), with_data)
+    search = CureSearch(subject, located)
     proved = search.run() if cures else []
     if proved:
         best = proved[0]
         cured = GoodSide(best.target, f"with this cure: {best.cure.summary.rstrip('.')}")
-        if located.script is None and best.target != getattr(_good_side(patient), "target", None):
-            located = localise(patient, cured, with_data)
+        if located.script is None and best.target != getattr(_good_side(subject), "target", None):
+            located = localise(subject, cured, with_data)
         elif located.good is None:
-            located = confirm(patient, located, cured)
-        cost.measure(patient, proved)
-    diagnosis = _described(patient.pair, patient.finding, located)
+            located = confirm(subject, located, cured)
+        cost.measure(subject, proved)
+    diagnosis = _described(subject.pair, subject.finding, located)
     diagnosis.cures, diagnosis.tried = [each.cure for each in proved], search.tried
     return located, diagnosis
 

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pinprobe.checks import plugin
+from pinprobe.checks.registry import CHECKS, first_check, is_static
 from pinprobe.diagnosis.trial import Question
-from pinprobe.execution.bench import Bench
-from pinprobe.execution.job import Job, Listener
-from pinprobe.model.base import CHECKS, Check
 from pinprobe.model.job import Pair, Workload
 from pinprobe.model.report import Finding, Row
 from pinprobe.pipeline import run as pipeline
 from pinprobe.pipeline.plan import Options, Plan, slots
 from pinprobe.report.collector import collect
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner.job import Job
+from pinprobe.runner.session import Session
 from pinprobe.store import records as store
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput, Incomplete
-from pinprobe.verdicts import plugin
 
 ANY_CHECK = ("wont-install", "wont-load")
 
@@ -36,7 +36,7 @@ class Findings:
 
     def chosen(self, row: Row) -> list[Finding]:
         """Worst first. Without --check or --workload, any stored finding counts."""
-        checks: Sequence[Check | None] = self.options.checks or [None, *CHECKS]
+        checks: Sequence[str | None] = self.options.checks or [None, *CHECKS]
         names = [workload.name for workload in self.plan.settings.workloads]
         return [
             finding
@@ -48,19 +48,18 @@ class Findings:
             )
         ]
 
-    def probed(self, bench: Bench, pair: Pair, progress: Progress) -> Row:
+    def probed(self, session: Session, pair: Pair, progress: Progress) -> Row:
         """Run the checks that have no result yet, until one finds something."""
         row = self.row(pair)
         done = {(cell.check, cell.workload) for cell in row.cells if cell.date}
-        listener = Listener(progress.status, progress.result)
         for slot in slots(self.plan.settings):
-            if any(finding.check != "links" for finding in self.chosen(row)):
+            if any(not is_static(finding.check) for finding in self.chosen(row)):
                 break
             if slot in done:
                 continue
-            job = Job(bench, pair, [slot], self.plan.out, store.new_run_id(), listener)
+            job = Job(session, pair, [slot], self.plan.out, store.new_run_id(), progress.listener)
             job.prepare()
-            job.check(slot[0])
+            job.run(CHECKS[slot[0]], job.workloads(CHECKS[slot[0]])[0])
             pipeline.publish(self.plan.matrix, self.plan.out)
             row = self.row(pair)
             if problem := job.record.problem:
@@ -76,11 +75,11 @@ class Findings:
         traces = [
             r.subject for record in records for r in record.results if (r.check, r.workload) == slot
         ]
-        return plugin.plugin_ops(plugin.executed(traces[-1:])) if finding.check != "ops" else []
+        return plugin.plugin_ops(plugin.executed(traces[-1:])) if finding.workload else []
 
     def question(self, finding: Finding) -> Question:
-        check = finding.check if finding.check not in (None, "links") else "numerics"
-        workload = None if check == "ops" else self._workload(finding.workload)
+        check = finding.check if finding.check and not is_static(finding.check) else first_check()
+        workload = None if CHECKS[check].runs_on == "pair" else self._workload(finding.workload)
         return Question(kind=finding.kind, check=check, workload=workload, phase=finding.phase)
 
     def _workload(self, name: str | None) -> Workload:

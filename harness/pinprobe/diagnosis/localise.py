@@ -1,28 +1,25 @@
 """Reduce a finding to a case, and keep the first that holds as a script in fresh processes."""
 
 import re
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
+from pinprobe.checks import plugin
 from pinprobe.diagnosis import reproducer
-from pinprobe.diagnosis.patient import GoodSide, Patient
 from pinprobe.diagnosis.reduce.case import SYMPTOMS, Case
-from pinprobe.diagnosis.reduce.lab import Fault, Lab
+from pinprobe.diagnosis.reduce.evaluation import Evaluator, Fault
 from pinprobe.diagnosis.reduce.search import MOST_OPS, Search
 from pinprobe.diagnosis.reproducer import Ran, Reproducer
-from pinprobe.execution import machine
-from pinprobe.execution.probe import Bounds
-from pinprobe.execution.rig import Rig
+from pinprobe.diagnosis.subject import GoodSide, Subject
+from pinprobe.supervisor.sides import Targets
 from pinprobe.support.files import write_whole
 from pinprobe.support.privacy import HIDDEN, public
-from pinprobe.verdicts import plugin
 
 MOST_SCRIPTS = 4
 STALL_SECONDS = 15
 """A case takes a moment, and is known to end on the good side."""
 FRAME = re.compile(r'File "([^"<]+)", line (\d+),? in (\S+)')
-PLUMBING = re.compile(r"/(threading|queue|traceback_utils)\.py$|/pinprobe/probe/")
+PLUMBING = re.compile(r"/(threading|queue|traceback_utils)\.py$|/pinprobe/worker/")
 
 
 @dataclass
@@ -40,70 +37,62 @@ class Located:
     """Where it was run and passed."""
 
 
-def localise(patient: Patient, good: GoodSide | None, with_data: bool) -> Located:
-    path = patient.folder / "reproducer.py"
+def localise(subject: Subject, good: GoodSide | None, with_data: bool) -> Located:
+    path = subject.folder / "reproducer.py"
     path.unlink(missing_ok=True)
     located = Located()
-    if patient.finding.kind == "wont-load":
+    if subject.finding.kind == "wont-load":
         write_whole(path, reproducer.IMPORT_ONLY)
-        _prove(patient, Reproducer(path), good, located)
-    elif patient.finding.kind in SYMPTOMS:
-        _reduce(patient, good, with_data, located)
+        _prove(subject, Reproducer(path), good, located)
+    elif subject.finding.kind in SYMPTOMS:
+        _reduce(subject, good, with_data, located)
     if located.script is None:
         path.unlink(missing_ok=True)
         path.with_suffix(".npz").unlink(missing_ok=True)
     return located
 
 
-def _reduce(patient: Patient, good: GoodSide | None, with_data: bool, located: Located) -> None:
-    bench, finding = patient.bench, patient.finding
+def _reduce(subject: Subject, good: GoodSide | None, with_data: bool, located: Located) -> None:
+    session, finding = subject.session, subject.finding
     symptom = SYMPTOMS[finding.kind]
     if finding.kind == "wrong-op" and re.search(r"\b(hung|crashed):", finding.summary):
         symptom = "survival"
-    limits = bench.settings.limits
+    limits = session.settings.limits
     if symptom == "survival" and good:
         stall = min(limits.stall_seconds, STALL_SECONDS)
         limits = limits.model_copy(update={"stall_seconds": stall})
-    bounds = Bounds(
-        limits, bench.scratch, bench.stop, time.monotonic() + bench.settings.pair_seconds
-    )
     witness, name = (good.target, good.name) if good else (None, None)
-    rig = Rig(bench.settings, bounds, patient.checker.logs, patient.target, witness)
+    sides = session.sides(Targets(subject.target, witness), None, subject.checker.logs / "reduce")
+    sides = replace(sides, settings=sides.settings.model_copy(update={"limits": limits}))
     search = Search(
-        Lab(rig, symptom, finding.summary),
+        Evaluator(sides, symptom, finding.summary),
         finding,
-        patient.question.workload,
+        subject.question.workload,
         same_kernels=good is None or good.same_kernels,
-        plugin_ops=patient.row.plugin_ops,
+        plugin_ops=subject.row.plugin_ops,
         with_data=with_data,
     )
-    faults, tried = search.faults(), set[Case]()
-    env = {key: value for key, value in public(patient.pair.env).items() if value != HIDDEN}
-    try:
-        while located.script is None and len(tried) < MOST_SCRIPTS:
-            # Held only while searching: running a script takes the processor too.
-            with machine.processor(bench.stop, alone=symptom == "seconds"):
-                fault = next(faults, None)
-            if fault is None:
-                break
-            if fault.case not in tried:
-                tried.add(fault.case)
-                patient.say(f"reduced to {fault.case.about}; running that as a script")
-                path = patient.folder / "reproducer.py"
-                _prove(patient, reproducer.write(path, fault, name, env), good, located)
-                located.fault = fault if located.script else located.fault
-    finally:
-        rig.close()
+    tried: set[Case] = set()
+    env = {key: value for key, value in public(subject.pair.env).items() if value != HIDDEN}
+    for fault in search.faults():
+        if fault.case not in tried:
+            tried.add(fault.case)
+            subject.say(f"reduced to {fault.case.about}; running that as a script")
+            path = subject.folder / "reproducer.py"
+            _prove(subject, reproducer.write(path, fault, name, env), good, located)
+            located.fault = fault if located.script else located.fault
+        if located.script or len(tried) >= MOST_SCRIPTS:
+            break
     located.fault = located.fault or search.on_own_values
     located.original = search.on_own_values if located.fault and located.fault.case.ops else None
     located.ops = _ops(search, located.fault)
 
 
-def _prove(patient: Patient, script: Reproducer, good: GoodSide | None, located: Located) -> None:
+def _prove(subject: Subject, script: Reproducer, good: GoodSide | None, located: Located) -> None:
     """A script that fails only now and then would be of no use, so it must fail twice."""
-    targets = [patient.target, patient.target, *([good.target] if good else [])]
+    targets = [subject.target, subject.target, *([good.target] if good else [])]
     with ThreadPoolExecutor() as pool:
-        bad, again, *goods = pool.map(lambda target: script.run(patient.bench, target), targets)
+        bad, again, *goods = pool.map(lambda target: script.run(subject.session, target), targets)
     if bad.code and again.code and not any(ran.code for ran in goods):
         located.script, located.ran, located.good = script, bad, good
         located.steady = bad.resembles(again)
@@ -122,9 +111,9 @@ def _ops(search: Search, fault: Fault | None) -> list[str]:
     return list(dict.fromkeys([*rewritten[:1], *asked, *search.ops]))[:MOST_OPS]
 
 
-def confirm(patient: Patient, located: Located, good: GoodSide) -> Located:
+def confirm(subject: Subject, located: Located, good: GoodSide) -> Located:
     """Run a reproducer on a good side that only a cure has provided."""
-    passes = located.script and located.script.run(patient.bench, good.target).code == 0
+    passes = located.script and located.script.run(subject.session, good.target).code == 0
     return replace(located, good=good) if passes else located
 
 

@@ -9,12 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from pinprobe.diagnosis.reduce.case import DRAW, IMPORTS
-from pinprobe.diagnosis.reduce.lab import Fault
-from pinprobe.environments.variables import probe_variables
-from pinprobe.execution import machine
-from pinprobe.execution.bench import Bench
-from pinprobe.execution.probe import Target
-from pinprobe.probe.loading import PLUGIN_FOLDER
+from pinprobe.diagnosis.reduce.evaluation import Fault
+from pinprobe.runner.session import Session
+from pinprobe.supervisor import machine
+from pinprobe.supervisor.target import Target
 from pinprobe.support import processes
 from pinprobe.support.files import write_whole
 from pinprobe.support.text import printable
@@ -38,15 +36,6 @@ def draw(*arguments, made_up=draw):
     values = made_up(*arguments)
     return kept.pop(0).astype(values.dtype) if kept else values
 """
-LAUNCHER = """\
-import os.path, runpy
-exists = os.path.exists
-os.path.exists = lambda path: exists(path) and not ({hide} and str(path).endswith({folder!r}))
-import tensorflow as tf
-os.path.exists = exists
-exec({prelude!r}, {{"tf": tf}})
-runpy.run_path({script!r}, run_name="__main__")
-"""
 
 
 @dataclass(frozen=True)
@@ -69,24 +58,16 @@ class Reproducer:
     """Where it must be run, if it doesn't stand alone."""
     timed: bool = False
 
-    def run(self, bench: Bench, target: Target) -> Ran:
-        """In a fresh process, just as a user would unless the target hides or changes something."""
-        arguments = [str(self.path)]
-        if target.hide_plugin or target.prelude:
-            settings = {"hide": target.hide_plugin, "prelude": target.prelude}
-            arguments = [
-                "-c",
-                LAUNCHER.format(folder=PLUGIN_FOLDER, script=arguments[0], **settings),
-            ]
-        variables = probe_variables(target.python, target.env, target.hide_plugin, target.ours)
-        with machine.processor(bench.stop, self.timed):
+    def run(self, session: Session, target: Target) -> Ran:
+        """In a fresh process, which hides the plugin or tries a cure if the target says so."""
+        with machine.processor(session.stop, self.timed):
             try:
                 done = processes.run(
-                    [str(target.python), *arguments],
-                    bench.stop,
+                    target.command(self.path),
+                    session.stop,
                     LONGEST_RUN,
-                    env=variables | {"TMPDIR": str(bench.scratch)},
-                    cwd=self.folder or bench.scratch,
+                    env=target.variables(session.scratch),
+                    cwd=self.folder or session.scratch,
                 )
             except subprocess.TimeoutExpired:
                 return Ran(1, f"It had not ended after {LONGEST_RUN} s.")

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from pinprobe.execution.bench import Bench
+from pinprobe.runner.session import Session
 
 T = TypeVar("T")
 
 
-def interruptible(bench: Bench, work: Callable[[], T]) -> T:
+def interruptible(session: Session, work: Callable[[], T]) -> T:
     """Work in another thread. In this one, the signal would first wait for every running probe."""
     with ThreadPoolExecutor(1) as pool:
         try:
             return pool.submit(work).result()
         finally:
-            bench.stop.set()
+            session.stop.set()

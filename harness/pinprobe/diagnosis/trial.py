@@ -1,21 +1,21 @@
 """Run the one check that failed, on a pair that has been changed."""
 
-import importlib
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from pinprobe.execution.bench import Bench
-from pinprobe.execution.job import TIMED, WITHOUT_BASELINE
-from pinprobe.execution.probe import Target
-from pinprobe.execution.rig import Memo, Rig
-from pinprobe.model.base import Check, Kind, Model
+from pinprobe.checks import plugin
+from pinprobe.checks.cells import Judged, judge_result
+from pinprobe.checks.registry import CHECKS
+from pinprobe.model.base import Kind, Model
 from pinprobe.model.job import Workload
 from pinprobe.model.record import Result, Side
 from pinprobe.model.report import Finding, Speed
-from pinprobe.verdicts import plugin
-from pinprobe.verdicts.cells import Judged, judge_result
+from pinprobe.runner.measure import run_check
+from pinprobe.runner.session import Session
+from pinprobe.supervisor.pool import environment_of
+from pinprobe.supervisor.sides import Targets
+from pinprobe.supervisor.target import Target
 
 Answer = Literal["gone", "present", "unclear"]
 AGAINST: dict[Kind, str] = {"regresses": "baseline", "slower-than-cpu": "cpu"}
@@ -25,7 +25,7 @@ class Question(Model):
     """Is this finding there?"""
 
     kind: Kind
-    check: Check
+    check: str
     workload: Workload | None
     phase: str | None = None
     ratio: float | None = None
@@ -86,18 +86,9 @@ class Trial:
         return ran and not others and self.answer(question) == "gone"
 
 
-@dataclass
-class _Rig(Rig):
-    control: Target | None = None
-    """In place of the subject with its plugin hidden."""
-
-    def target(self, side: Side) -> Target:
-        return self.control if side == "control" and self.control else super().target(side)
-
-
 @dataclass(frozen=True)
 class Checker:
-    bench: Bench
+    session: Session
     logs: Path
     baseline: Target | None
     baseline_id: str | None
@@ -110,34 +101,13 @@ class Checker:
         again: bool = False,
         control: Target | None = None,
     ) -> Trial:
-        """Each side runs in a new process, whose outcome is recalled unless `again` is set."""
-        check, workload, settings = question.check, question.workload, self.bench.settings
-        baseline = None if check in WITHOUT_BASELINE else self.baseline
-        measure = importlib.import_module(f"pinprobe.execution.checks.{check}").measure
-        only = {"only": [question.phase]} if question.kind == "wrong-op" and question.phase else {}
-        with self.bench.rig(
-            subject, self.logs, baseline, has_plugin, settings.pair_seconds, check in TIMED
-        ) as plain:
-            rig = _Rig(**vars(plain), control=control)
-            if again:
-                _forget(rig.memo, subject)
-            traces = measure(rig, workload, **only)
-        if traces.baseline and traces.baseline.runtime is None:
-            traces.baseline = None
-        result = Result(
-            **dict(traces),
-            check=check,
-            workload=workload.name if workload else None,
-            date=datetime.now(UTC),
-            profile=settings.profile,
-            slowdown=settings.limits.slowdown,
-            has_plugin=rig.has_plugin,
-            baseline_id=self.baseline_id,
-        )
+        """An outcome of this run is recalled, unless `again` is set."""
+        targets = Targets(subject, self.baseline, has_plugin, control)
+        sides = self.session.sides(targets, question.workload, self.logs / question.check)
+        focus = question.phase if question.kind == "wrong-op" else None
+        fresh: tuple[Side, ...] = ("subject", "control") if again else ()
+        result = run_check(CHECKS[question.check], replace(sides, focus=focus, fresh=fresh))
+        result.baseline_id = self.baseline_id
+        # A search tries many environments, and asks few of them twice.
+        self.session.pool.keep_only(lambda key: key.environment != environment_of(subject))
         return Trial(result, judge_result(result))
-
-
-def _forget(memo: Memo, subject: Target) -> None:
-    """What the other environments did still stands."""
-    for name in [name for name in memo.outcomes if repr(subject.python) in name]:
-        del memo.outcomes[name]

@@ -13,9 +13,9 @@ from packaging.utils import canonicalize_name
 from pinprobe.environments import releases
 from pinprobe.model.job import Pair, Pin
 from pinprobe.model.record import Lock
-from pinprobe.probe.loading import PLUGIN_FOLDER
 from pinprobe.support import processes, system
 from pinprobe.support.errors import BadInput
+from pinprobe.worker.backends.tensorflow.loading import PLUGIN_FOLDER
 
 ASK = (
     "import json, platform, sys; "

@@ -45,7 +45,7 @@ def uv_variables() -> dict[str, str]:
     return variables | uv_index_variables()
 
 
-def probe_variables(
+def worker_variables(
     python: Path, env: dict[str, str], hide_plugin: bool, ours: bool
 ) -> dict[str, str]:
     if ours:

@@ -5,7 +5,6 @@ from typing import Literal, get_args
 from pydantic import BaseModel, ConfigDict
 
 Platform = Literal["linux-x86_64", "linux-aarch64", "macos-arm64"]
-Check = Literal["links", "numerics", "convergence", "ops", "speed", "memory", "replicas"]
 Profile = Literal["quick", "full"]
 Blame = Literal["plugin", "tensorflow"]
 Kind = Literal[
@@ -23,7 +22,6 @@ Kind = Literal[
 ]
 
 PLATFORMS: tuple[Platform, ...] = get_args(Platform)
-CHECKS: tuple[Check, ...] = get_args(Check)
 KINDS: tuple[Kind, ...] = get_args(Kind)
 """Worst first."""
 

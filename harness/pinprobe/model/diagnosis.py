@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer
 
-from pinprobe.model.base import Check, Kind, Model
+from pinprobe.model.base import Kind, Model
 
 
 class Cure(Model):
@@ -34,7 +34,7 @@ class Cure(Model):
 class Diagnosis(Model):
     pair: str
     kind: Kind | None = None
-    check: Check | None = None
+    check: str | None = None
     workload: str | None = None
     summary: str
     ops: list[str] = []
@@ -59,7 +59,7 @@ class Boundary(Model):
     bad: str | None
     summary: str
     kind: Kind | None = None
-    check: Check | None = None
+    check: str | None = None
     workload: str | None = None
     confirmed: bool = False
     """Whether both sides of the boundary gave the same answer again, in fresh processes."""

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from pinprobe.model.base import Check, Kind, Model, Platform, Profile
+from pinprobe.model.base import Kind, Model, Platform, Profile
+from pinprobe.worker.protocol import WorkloadFile
 
 
 def digest(*parts: object) -> str:
@@ -54,7 +55,11 @@ class Workload(Model):
     """Those neighbours, relative to the workload's folder."""
     args: list[str] = []
     env: dict[str, str] = {}
-    """Variables that it sets before importing TensorFlow, which the probe imports first."""
+    """Variables that it sets before importing TensorFlow, which the worker imports first."""
+
+    @property
+    def file(self) -> WorkloadFile:
+        return WorkloadFile(self.path, self.form, self.builtin, tuple(self.args))
 
 
 class Sweep(Model):
@@ -83,7 +88,7 @@ class Limits(Model):
 class Settings(Model):
     """What all the pairs of a run have in common."""
 
-    checks: list[Check]
+    checks: list[str]
     workloads: list[Workload]
     profile: Profile = "quick"
     sweep: Sweep = Sweep()
@@ -91,6 +96,7 @@ class Settings(Model):
     soak_seconds: float = 0
     find_links: list[str] = []
     upgrade: bool = False
+    jobs: int = 2
     matrix: str = ""
     """The matrix file's path, which is noted beside each environment that the run uses."""
 

@@ -1,46 +1,48 @@
 """What a run measured for one pair. Records hold no verdicts, so they can be judged again."""
 
-from typing import Any, ClassVar, Literal, TypeVar
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, PlainSerializer, PlainValidator, TypeAdapter
 
-from pinprobe.model.base import Check, Model, Platform, Profile
+from pinprobe.model.base import Model, Platform, Profile
 from pinprobe.model.links import LinkReport
+from pinprobe.worker.protocol import EVENTS, Event, Runtime
 
 Side = Literal["subject", "control", "baseline"]
 """The pair itself, the pair with its plugin hidden, and its baseline."""
 
 
-class Event(Model):
-    """One line from a probe. A subclass names its `event` in `tag`, and types its fields."""
-
-    tag: ClassVar[str]
-
-    def line(self) -> dict[str, Any]:
-        return {"event": self.tag, **self.model_dump()}
-
-
 E = TypeVar("E", bound=Event)
 
 
-class Device(Model):
-    type: str
-    name: str = ""
+@dataclass
+class Unknown(Event, tag="unknown"):
+    """An event of a later release, or of a check that isn't installed. It is kept as it came."""
+
+    line: dict[str, Any]
 
 
-class Runtime(Model):
-    """What the probe found once TensorFlow was imported."""
+@cache
+def _adapter(tag: str) -> TypeAdapter[Event]:
+    return TypeAdapter(EVENTS[tag])
 
-    python: str
-    tensorflow: str
-    keras: str
-    devices: list[Device]
-    plugin_kernels: int
-    tf32: bool
 
-    @property
-    def accelerated(self) -> bool:
-        return self.plugin_kernels > 0 or any(device.type != "CPU" for device in self.devices)
+def read_event(line: Any) -> Event:
+    if isinstance(line, Event):
+        return line
+    if not isinstance(line, dict) or not isinstance(line.get("event"), str):
+        raise ValueError("an event has no name")
+    known = line["event"] in EVENTS
+    return _adapter(line["event"]).validate_python(line) if known else Unknown(line)
+
+
+def write_event(event: Event) -> dict[str, Any]:
+    if isinstance(event, Unknown):
+        return event.line
+    return {"event": event.tag, **_adapter(event.tag).dump_python(event, exclude_defaults=True)}
 
 
 class Failure(Model):
@@ -58,7 +60,7 @@ class Failure(Model):
 class Trace(Model):
     """One side's events for one task."""
 
-    events: list[dict[str, Any]] = []
+    events: list[Annotated[Event, PlainValidator(read_event), PlainSerializer(write_event)]] = []
     failure: Failure | None = None
     runtime: Runtime | None = None
     packages: dict[str, str] = {}
@@ -67,12 +69,12 @@ class Trace(Model):
     log_tail: str = ""
 
     def of(self, kind: type[E]) -> list[E]:
-        return [kind.model_validate(e) for e in self.events if e.get("event") == kind.tag]
+        return [event for event in self.events if isinstance(event, kind)]
 
     def one(self, kind: type[E]) -> E | None:
         return next(iter(self.of(kind)), None)
 
-    def plus(self, events: list[dict[str, Any]]) -> "Trace":
+    def plus(self, events: Iterable[Event]) -> "Trace":
         return self.model_copy(update={"events": [*self.events, *events]})
 
 
@@ -89,7 +91,7 @@ class Traces(Model):
 class Result(Traces):
     """One check of one workload, with all that is needed to judge it."""
 
-    check: Check
+    check: str
     workload: str | None = None
     source: str | None = None
     """A user's workload's path from the matrix file, to see later whether it has changed."""
@@ -167,5 +169,5 @@ class Record(Model):
     lock: Lock | None = None
     problem: Problem | None = None
     links: LinkReport | None = None
-    planned: list[tuple[Check, str | None]] = []
+    planned: list[tuple[str, str | None]] = []
     results: list[Result] = []

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from pinprobe.model.base import Blame, Check, Kind, Model, Profile
+from pinprobe.model.base import Blame, Kind, Model, Profile
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Machine
@@ -15,7 +15,7 @@ Verdict = Kind | Literal["ok", "inconclusive", "not-run"]
 
 class Finding(Model):
     kind: Kind
-    check: Check | None = None
+    check: str | None = None
     workload: str | None = None
     blames: Blame | None = None
     summary: str
@@ -69,7 +69,7 @@ class Training(Model):
 class Cell(Model):
     """The verdict on one check of one workload, and its evidence."""
 
-    check: Check
+    check: str
     workload: str | None = None
     verdict: Verdict
     summary: str

@@ -6,15 +6,16 @@ from pathlib import Path
 from pinprobe.config.matrix import Matrix
 from pinprobe.config.schema import MatrixFile
 from pinprobe.environments.existing import inspect
-from pinprobe.execution import local, machine
-from pinprobe.execution.bench import open_bench
-from pinprobe.execution.job import Job, Listener
-from pinprobe.execution.probe import Target
 from pinprobe.model.report import Report
 from pinprobe.pipeline import run as pipeline
 from pinprobe.pipeline.plan import Options, make_plan
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner import scheduler
+from pinprobe.runner.job import Job
+from pinprobe.runner.session import open_session
 from pinprobe.store import records as store
+from pinprobe.supervisor import machine
+from pinprobe.supervisor.target import Target
 from pinprobe.support import system
 
 
@@ -27,10 +28,9 @@ def examine(python: str | None, options: Options, progress: Progress) -> Report:
     with machine.scratch() as scratch:
         plan = make_plan(replace(options, out=options.out or scratch / "out"), matrix)
         progress.say(f"Probing {' with '.join(found.lock.requirements)} in {found.python}")
-        with progress, open_bench(matrix.pairs, plan.settings) as bench:
-            listener = Listener(progress.status, progress.result)
+        with progress, open_session(matrix.pairs, plan.settings) as session:
             slots = plan.slots[found.pair.id]
-            job = Job(bench, found.pair, slots, plan.out, store.new_run_id(), listener)
+            job = Job(session, found.pair, slots, plan.out, store.new_run_id(), progress.listener)
             job.adopt(Target(found.python, ours=False), found.lock)
-            local.check([job], options.jobs, lambda: None)
+            scheduler.check([job])
         return pipeline.publish(matrix, plan.out)

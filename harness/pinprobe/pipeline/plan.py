@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pinprobe.checks.registry import CHECKS
 from pinprobe.config.matrix import Matrix, load
-from pinprobe.execution.job import WITHOUT_WORKLOAD
-from pinprobe.model.base import CHECKS, Check, Profile
+from pinprobe.model.base import Profile
 from pinprobe.model.job import Pair, Settings, Workload
 from pinprobe.model.record import Record
 from pinprobe.report.collector import present_of
@@ -24,14 +24,14 @@ class Options:
     out: Path | None = None
     profile: Profile = "quick"
     pairs: Sequence[str] = ()
-    checks: Sequence[Check] = ()
+    checks: Sequence[str] = ()
     workloads: Sequence[str] = ()
     upgrade: bool = False
     soak_seconds: float = 0
     resume: bool = False
     shard: tuple[int, int] | None = None
     scheduler: str | None = None
-    jobs: int = 2
+    jobs: int | None = None
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
     if options.shard:
         pairs = pairs[options.shard[0] - 1 :: options.shard[1]]
     asked = {*(options.checks or matrix.file.checks or CHECKS)}
-    asked |= {"memory"} if options.soak_seconds else set()
+    asked |= {name for name, check in CHECKS.items() if check.soaks and options.soak_seconds}
     settings = Settings(
         checks=[check for check in CHECKS if check in asked],
         workloads=_workloads(matrix, options.workloads),
@@ -68,6 +68,7 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
         soak_seconds=options.soak_seconds,
         find_links=matrix.find_links,
         upgrade=options.upgrade,
+        jobs=options.jobs or system.jobs_that_fit(),
         matrix=str(matrix.path.resolve()),
     )
     plan = Plan(matrix, out, settings, pairs, resume=options.resume and not options.upgrade)
@@ -76,13 +77,9 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
 
 
 def slots(settings: Settings) -> list[Slot]:
-    names: list[str | None] = [workload.name for workload in settings.workloads]
-    return [
-        (check, name)
-        for check in settings.checks
-        for name in ([None] if check in WITHOUT_WORKLOAD else names)
-        if check != "links"
-    ]
+    names: dict[str, list[str | None]] = {"pair": [None], "wheels": []}
+    names["workloads"] = [workload.name for workload in settings.workloads]
+    return [(check, name) for check in settings.checks for name in names[CHECKS[check].runs_on]]
 
 
 def _workloads(matrix: Matrix, names: Sequence[str]) -> list[Workload]:

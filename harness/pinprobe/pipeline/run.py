@@ -7,15 +7,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from pinprobe.config.matrix import Matrix
-from pinprobe.execution import cluster, local
-from pinprobe.execution.bench import open_bench
-from pinprobe.execution.cluster.messages import Work
-from pinprobe.execution.job import Job, Listener
 from pinprobe.model.report import Report, Row
 from pinprobe.pipeline.plan import Options, Plan, left_to_do
 from pinprobe.report.collector import collect
 from pinprobe.report.render import outputs
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner import cluster, scheduler
+from pinprobe.runner.cluster.messages import Work
+from pinprobe.runner.job import Job
+from pinprobe.runner.session import open_session
 from pinprobe.store import records as store
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput, Incomplete
@@ -23,15 +23,15 @@ from pinprobe.support.errors import BadInput, Incomplete
 
 def run(plan: Plan, options: Options, progress: Progress) -> Report:
     if options.scheduler is not None:
-        return _run_on_cluster(plan, options.scheduler, options.jobs, progress)
+        return _run_on_cluster(plan, options.scheduler, plan.settings.jobs, progress)
     system.require_supported()
     progress.announce(plan.pairs, plan.settings)
     run_id = store.new_run_id()
-    listener = Listener(progress.status, progress.result)
-    with progress, open_bench(plan.matrix.pairs, plan.settings) as bench:
-        jobs = [Job(bench, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
-        local.prepare(jobs)
-        local.check(jobs, options.jobs, partial(_interim, plan, progress))
+    listener = progress.listener
+    with progress, open_session(plan.matrix.pairs, plan.settings) as session:
+        jobs = [Job(session, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
+        scheduler.prepare(jobs)
+        scheduler.check(jobs, partial(_interim, plan, progress))
     return publish(plan.matrix, plan.out)
 
 
@@ -46,7 +46,7 @@ def _run_on_cluster(plan: Plan, address: str, at_once: int, progress: Progress) 
         settings=plan.settings,
         slots=cache(partial(left_to_do, plan)),
         at_once=at_once,
-        listener=Listener(progress.status, progress.result),
+        listener=progress.listener,
         say=progress.say,
         first_verdicts=partial(_interim, plan, progress),
     )

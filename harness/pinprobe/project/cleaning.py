@@ -11,12 +11,12 @@ from pinprobe.config.matrix import Matrix
 from pinprobe.environments import bytecode
 from pinprobe.environments.cache import environments_dir
 from pinprobe.environments.install import STAMP
-from pinprobe.execution import machine
 from pinprobe.model.record import Record
 from pinprobe.project import inventory
 from pinprobe.report.collector import present_of
 from pinprobe.store import records as store
 from pinprobe.store.present import Present, gather
+from pinprobe.supervisor import cache, machine
 from pinprobe.support.errors import Incomplete
 
 RUN_NAME = "[0-9]" * 8 + "-" + "[0-9]" * 6 + "-" + "[0-9]" * 3 + "-????"
@@ -81,3 +81,5 @@ def remove(folders: Sequence[Path]) -> None:
         (folder / STAMP).unlink(missing_ok=True)
         shutil.rmtree(folder)
     bytecode.prune(environments_dir())
+    if not inventory.environments():
+        cache.prune(most=0, in_use=0)

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
+from pinprobe.checks.registry import CHECKS
 from pinprobe.config.matrix import Matrix
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.variables import device_variables
-from pinprobe.model.base import CHECKS
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
@@ -57,7 +57,7 @@ def collect(
     for row in rows:
         row.diagnosis = _diagnosis(out, row, present)
     best, recommendation = recommend(
-        rows, present.machine, matrix.file.checks or CHECKS, matrix.find_links
+        rows, present.machine, matrix.file.checks or list(CHECKS), matrix.find_links
     )
     return Report(
         recommended=best.id if best else None,

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from packaging.version import InvalidVersion, Version
 
-from pinprobe.model.base import KINDS, Check
+from pinprobe.checks.registry import is_static
+from pinprobe.model.base import KINDS
 from pinprobe.model.report import Recommendation, Row
 from pinprobe.support.units import listing
 
+AGAINST_TIME = ("regresses", "slower-than-cpu")
 SERIOUS = set(KINDS[: KINDS.index("leaks") + 1])
 REQUIREMENTS = "recommended-requirements.txt"
 DECISIVE = ("keras", "numpy", "protobuf")
@@ -16,7 +18,7 @@ DECISIVE = ("keras", "numpy", "protobuf")
 
 
 def recommend(
-    rows: list[Row], machine: str, checks: Sequence[Check], find_links: Sequence[str]
+    rows: list[Row], machine: str, checks: Sequence[str], find_links: Sequence[str]
 ) -> tuple[Row | None, Recommendation]:
     here = [row for row in rows if row.machine and row.machine.id == machine and _ran(row)]
     sound = [row for row in here if not row.kinds & SERIOUS]
@@ -55,14 +57,14 @@ def install_command(row: Row, find_links: Sequence[str] = ()) -> str:
 
 
 def _ran(row: Row) -> bool:
-    return any(cell.check != "links" for cell in row.cells)
+    return any(not is_static(cell.check) for cell in row.cells)
 
 
-def _lacking(row: Row, checks: Sequence[Check]) -> list[str]:
+def _lacking(row: Row, checks: Sequence[str]) -> list[str]:
     """A real import says more than `links` could, so that one is never lacking."""
     done = {cell.check for cell in row.cells}
     done -= {cell.check for cell in row.cells if cell.verdict == "inconclusive"}
-    lacking = [str(check) for check in checks if check not in done and check != "links"]
+    lacking = [str(check) for check in checks if check not in done and not is_static(check)]
     return lacking or (["those that were inconclusive"] if row.reason else [])
 
 
@@ -94,11 +96,11 @@ def _caveats(row: Row) -> list[str]:
         caveats.append(f"{finding.kind}{where}: {finding.summary}")
     slow = {finding.workload for finding in row.findings if finding.kind == "slower-than-cpu"}
     for cell in row.cells:
-        caveats += cell.advice if cell.check == "speed" and cell.workload in slow else []
+        caveats += cell.advice if cell.verdict in AGAINST_TIME and cell.workload in slow else []
     return caveats
 
 
-def _why_none(here: list[Row], sound: list[Row], checks: Sequence[Check]) -> str:
+def _why_none(here: list[Row], sound: list[Row], checks: Sequence[str]) -> str:
     start = "No pair can be recommended"
     if sound:
         row = min(sound, key=lambda row: len(_lacking(row, checks)))

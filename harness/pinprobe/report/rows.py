@@ -1,7 +1,8 @@
 """From one pair's state on one machine to its row of the report."""
 
-from pinprobe.model.base import CHECKS
-from pinprobe.model.events import Described
+from pinprobe.checks import plugin
+from pinprobe.checks.cells import judge_result, worst_first
+from pinprobe.checks.registry import CHECKS, is_static, place
 from pinprobe.model.job import Pair
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Result
@@ -9,8 +10,7 @@ from pinprobe.model.report import Cell, Finding, Row
 from pinprobe.store.present import Present, Slot, State
 from pinprobe.support.privacy import public
 from pinprobe.support.units import listing
-from pinprobe.verdicts import plugin
-from pinprobe.verdicts.cells import judge_result, worst_first
+from pinprobe.worker.protocol import Described
 
 UNFINISHED = "The run ended before this was done. Finish it with --resume."
 
@@ -35,7 +35,7 @@ def bare_row(pair: Pair, reason: str | None = None) -> Row:
 def judge_pair(pair: Pair, state: State, present: Present) -> Row:
     row = bare_row(pair)
     problem = state.latest.problem
-    results = sorted(state.results.values(), key=lambda result: CHECKS.index(result.check))
+    results = sorted(state.results.values(), key=lambda result: place(result.check))
     _describe(row, state, results)
     for result in results:
         judged = judge_result(result, present.baseline_changed(pair, result))
@@ -57,7 +57,7 @@ def judge_pair(pair: Pair, state: State, present: Present) -> Row:
         row.notes.append(f"Not shown, since the workload has changed: {_names(state.outdated)}.")
     if row.machine and row.machine.virtual_gpu:
         for finding in row.findings:
-            if finding.blames == "plugin" and finding.check != "links":
+            if finding.blames == "plugin" and not is_static(finding.check):
                 finding.blames = None
     row.findings = worst_first(row.findings)
     _conclude(row, state)
@@ -110,7 +110,7 @@ def _imports(row: Row, state: State, results: list[Result]) -> None:
 
 
 def _links(row: Row, links: LinkReport, imported: bool, failed: list[Finding]) -> Cell:
-    cell = Cell(check="links", verdict="not-run", summary=links.summary())
+    cell = Cell(check=next(filter(is_static, CHECKS)), verdict="not-run", summary=links.summary())
     if links.loads is False and imported:
         cell.summary += " Yet the real import worked, and that counts."
         row.notes.append(cell.summary)
@@ -121,7 +121,7 @@ def _links(row: Row, links: LinkReport, imported: bool, failed: list[Finding]) -
             row.findings.append(
                 Finding(
                     kind="wont-load",
-                    check="links",
+                    check=cell.check,
                     blames="plugin",
                     summary=cell.summary,
                     detail=detail,
@@ -153,7 +153,7 @@ def _idleness(row: Row, pair: Pair, results: list[Result]) -> None:
 
 def _conclude(row: Row, state: State) -> None:
     problem = state.latest.problem
-    ran = [cell for cell in row.cells if cell.check != "links"]
+    ran = [cell for cell in row.cells if not is_static(cell.check)]
     undecided = [cell for cell in ran if cell.verdict == "inconclusive"]
     if problem and problem.incomplete and ran:
         row.notes.append(f"These results are from an earlier run. {problem.message}")

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from pinprobe.model.base import Check
 from pinprobe.model.job import Pair
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Record, Result
 
-Slot = tuple[Check, str | None]
+Slot = tuple[str, str | None]
 """A check and a workload."""
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -60,6 +61,12 @@ class Child:
 
     def signal(self, number: int) -> None:
         self._family.send(number, only=self.process.pid)
+
+    def pause(self) -> None:
+        self._family.send(signal.SIGSTOP)
+
+    def go_on(self) -> None:
+        self._family.send(signal.SIGCONT)
 
     def close(self) -> None:
         if self._guard.returncode is None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import os
 import platform
 import subprocess
 import sys
@@ -79,6 +80,12 @@ def this_machine() -> Machine:
         memory_bytes=psutil.virtual_memory().total,
         gpu=gpu,
     )
+
+
+def jobs_that_fit() -> int:
+    """One for each core, where memory allows: a job keeps up to four workers of about 1 GB."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, min(cores, psutil.virtual_memory().total // 6_000_000_000, 16))
 
 
 def footprint(process: psutil.Process) -> int:

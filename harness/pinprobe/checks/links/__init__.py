@@ -1,1 +1,11 @@
 """The `links` check."""
+
+from pinprobe.checks.base import Check
+from pinprobe.checks.links import plan
+
+
+class Links(Check):
+    name = "links"
+    question = "Can the plugin's binary load against this TensorFlow?"
+    runs_on = "wheels"
+    inspect = staticmethod(plan.link_report)

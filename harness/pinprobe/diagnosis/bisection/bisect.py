@@ -15,11 +15,11 @@ from pinprobe.diagnosis.stopping import interruptible
 from pinprobe.diagnosis.trial import Answer, Checker, Question
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.uv import NoEnvironment
-from pinprobe.execution.bench import Bench, open_bench
 from pinprobe.model.diagnosis import Boundary
 from pinprobe.model.job import Pair, digest
 from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner.session import Session, open_session
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput, Incomplete
 from pinprobe.support.files import write_whole
@@ -31,20 +31,24 @@ MOST_GROUP_TESTS = 16
 
 def bisect(plan: Plan, options: Options, progress: Progress) -> Boundary:
     system.require_supported()
-    with progress, open_bench(plan.matrix.pairs, plan.settings) as bench:
+    with progress, open_session(plan.matrix.pairs, plan.settings) as session:
         try:
-            return interruptible(bench, partial(_bisect, bench, Findings(plan, options), progress))
+            return interruptible(
+                session, partial(_bisect, session, Findings(plan, options), progress)
+            )
         except NoEnvironment as error:
             return _cannot_run(error, plan.pairs[0])
 
 
-def _bisect(bench: Bench, findings: Findings, progress: Progress) -> Boundary:
-    (good, bad), settings = findings.plan.pairs, bench.settings
+def _bisect(session: Session, findings: Findings, progress: Progress) -> Boundary:
+    (good, bad), settings = findings.plan.pairs, session.settings
     folder = folder_of(findings.plan, bad)
     machine = system.this_machine().id
-    key = digest(pair_digest(good, settings.find_links), settings.model_dump(), machine)
-    ends = end_of(bench, good, None), end_of(bench, bad, bench.lock(good))
-    checker = Checker(bench, folder / "logs", bench.target(good), good.id)
+    key = digest(
+        pair_digest(good, settings.find_links), settings.model_dump(exclude={"jobs"}), machine
+    )
+    ends = end_of(session, good, None), end_of(session, bad, session.lock(good))
+    checker = Checker(session, folder / "logs", session.target(good), good.id)
     tester = Tester(checker, folder / f"bisect-{key}.json", partial(progress.status, "bisect"))
     question = settle_question(findings, tester, good, bad)
     boundary = _Bisection(*ends, tester, question).run() if question else _nothing(good, bad)
@@ -126,7 +130,7 @@ class _Bisection:
         )
 
     def _narrow(self, factor: Factor, base: End) -> Boundary:
-        inside = series.between(factor, base, self.tester.checker.bench.settings.find_links)
+        inside = series.between(factor, base, self.tester.checker.session.settings.find_links)
         settings = {"good": factor.good, **inside.settings, "bad": factor.bad}
         skipped = dict(inside.unfit)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pinprobe.checks.registry import first_check
 from pinprobe.diagnosis.bisection.factors import End
 from pinprobe.diagnosis.bisection.tester import Reply, Tester
 from pinprobe.diagnosis.findings import Findings
@@ -9,19 +10,19 @@ from pinprobe.diagnosis.trial import Question
 from pinprobe.environments import releases
 from pinprobe.environments.cache import other_platform
 from pinprobe.environments.uv import NoEnvironment
-from pinprobe.execution.bench import Bench
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
 from pinprobe.pipeline.plan import slots
+from pinprobe.runner.session import Session
 from pinprobe.support.system import host_platform
 
 LARGE_SLOWDOWN = 1.5
 
 
-def end_of(bench: Bench, pair: Pair, like: Lock | None) -> End:
+def end_of(session: Session, pair: Pair, like: Lock | None) -> End:
     """Pins that don't resolve are described as changes to `like`, the good pair's lock."""
     try:
-        lock = bench.lock(pair)
+        lock = session.lock(pair)
     except NoEnvironment as error:
         if like is None or error.problem.incomplete:
             raise
@@ -50,11 +51,11 @@ def _questions(findings: Findings, tester: Tester, bad: Pair) -> Iterator[Questi
     """Stored findings only say where to look first: the good pair is the baseline here."""
     checker = tester.checker
     try:
-        target = checker.bench.target(bad)
+        target = checker.session.target(bad)
     except NoEnvironment as error:
         if error.problem.incomplete:
             raise
-        yield Question(kind="wont-install", check="numerics", workload=None)
+        yield Question(kind="wont-install", check=first_check(), workload=None)
         return
     named = {workload.name: workload for workload in findings.plan.settings.workloads}
     stored = [findings.question(finding) for finding in findings.chosen(findings.row(bad))]

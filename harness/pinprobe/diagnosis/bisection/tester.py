@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from pinprobe.checks.registry import CHECKS
 from pinprobe.diagnosis.trial import Answer, Checker, Question
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.uv import NoEnvironment
@@ -52,10 +53,10 @@ class Tester:
 
     def _key(self, pair: Pair) -> str:
         """Pairs that are spelt differently may come to the same environment."""
-        bench = self.checker.bench
+        session = self.checker.session
         with suppress(NoEnvironment):
-            return digest(bench.environments.venv(bench.lock(pair)).name, pair.env)
-        return pair_digest(pair, bench.settings.find_links)
+            return digest(session.environments.venv(session.lock(pair)).name, pair.env)
+        return pair_digest(pair, session.settings.find_links)
 
     def _reply(self, label: str, pair: Pair, again: bool) -> Reply:
         known = self.journal.replies.get(self._key(pair))
@@ -71,7 +72,7 @@ class Tester:
         question = self.journal.question
         assert question
         try:
-            target = self.checker.bench.target(pair)
+            target = self.checker.session.target(pair)
         except NoEnvironment as error:
             if error.problem.cause in ("unreachable", "machine"):
                 raise Incomplete(f"{error} The same command goes on from here.") from None
@@ -84,7 +85,7 @@ class Tester:
         trial = self.checker.run(question, target, pair.plugin is not None, again)
         if (
             trial.answer(question) == "unclear"
-            and question.check == "speed"
+            and CHECKS[question.check].timed
             and not trial.result.subject.failure
         ):
             trial = self.checker.run(question, target, pair.plugin is not None)  # It was noisy.

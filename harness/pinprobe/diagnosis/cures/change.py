@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pinprobe.execution.probe import Target
+from pinprobe.supervisor.target import Target
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from packaging.version import InvalidVersion, Version
 
 from pinprobe.config.pins import requirement
 from pinprobe.diagnosis.bisection.factors import exact
-from pinprobe.diagnosis.patient import Patient
+from pinprobe.diagnosis.subject import Subject
 from pinprobe.environments.index.listing import releases
 from pinprobe.environments.releases import DISTRIBUTIONS
 from pinprobe.model.job import Pair
@@ -19,20 +19,20 @@ FATAL = ("wont-load", "crashes")
 MOST_SUSPECTS, MOST_MAJORS, MOST_MINORS = 3, 4, 2
 
 
-def candidates(patient: Patient) -> Iterator[list[str]]:
+def candidates(subject: Subject) -> Iterator[list[str]]:
     """Likeliest first, since each costs an environment. Most hold one pin."""
-    finding, lock = patient.finding, patient.lock
+    finding, lock = subject.finding, subject.lock
     # With the plugin hidden the same dependencies pass, so then they are not at fault.
     cleared = finding.blames == "plugin" and finding.kind not in FATAL
-    lacking, suspects = ([], []) if cleared else (lock.lacking, _suspects(patient))
+    lacking, suspects = ([], []) if cleared else (lock.lacking, _suspects(subject))
     yield from ([cap] for cap in lacking)
     if len(lacking) > 1:
         yield lacking
-    for name, version in _baselines(patient, suspects).items():
+    for name, version in _baselines(subject, suspects).items():
         if not cleared or name in lock.plugin_packages:
-            own = next((pin for pin in patient.pair.pins if pin.name == name), None)
+            own = next((pin for pin in subject.pair.pins if pin.name == name), None)
             yield [exact(name, version, own).text]
-    yield from ([cap] for name in suspects for cap in _caps(patient, name))
+    yield from ([cap] for name in suspects for cap in _caps(subject, name))
 
 
 def pinned(pair: Pair, lock: Lock, texts: list[str]) -> Pair:
@@ -46,11 +46,11 @@ def pinned(pair: Pair, lock: Lock, texts: list[str]) -> Pair:
     return pair
 
 
-def _baselines(patient: Patient, suspects: list[str]) -> dict[str, str]:
-    lock, theirs = patient.lock, patient.baseline_lock
+def _baselines(subject: Subject, suspects: list[str]) -> dict[str, str]:
+    lock, theirs = subject.lock, subject.baseline_lock
     if theirs is None:
         return {}
-    names = [pin.name for pin in patient.pair.pins[1:]]
+    names = [pin.name for pin in subject.pair.pins[1:]]
     names += [re.split(r"[^\w.-]", text)[0] for text in theirs.requirements[1:]]
     # With another TensorFlow come other dependencies, which seldom fit this one.
     if not any(_other(lock, theirs, name) for name in DISTRIBUTIONS):
@@ -64,13 +64,13 @@ def _other(ours: Lock, theirs: Lock, name: str) -> str | None:
     return version if differs else None
 
 
-def _suspects(patient: Patient) -> list[str]:
+def _suspects(subject: Subject) -> list[str]:
     """The packages that a failure speaks of, most often first."""
-    finding, lock = patient.finding, patient.lock
+    finding, lock = subject.finding, subject.lock
     if finding.kind not in FATAL:
         # Keras 2 is tied to TensorFlow.
         return [] if lock.packages.get("keras", "2.").startswith("2.") else ["keras"]
-    logs = [cell.log_tail for cell in patient.row.cells if cell.verdict == finding.kind]
+    logs = [cell.log_tail for cell in subject.row.cells if cell.verdict == finding.kind]
     text = "\n".join([finding.summary, finding.detail, *logs[:1]]).lower().replace("-", "_")
     counts = {
         name: len(re.findall(rf"\b{re.escape(name.replace('-', '_'))}\b", text))
@@ -82,8 +82,8 @@ def _suspects(patient: Patient) -> list[str]:
     return sorted(filter(counts.get, counts), key=lambda name: -counts[name])[:MOST_SUSPECTS]
 
 
-def _caps(patient: Patient, name: str) -> Iterator[str]:
-    lock, links = patient.lock, [Path(folder) for folder in patient.bench.settings.find_links]
+def _caps(subject: Subject, name: str) -> Iterator[str]:
+    lock, links = subject.lock, [Path(folder) for folder in subject.session.settings.find_links]
     try:
         here = Version(lock.packages[name])
     except InvalidVersion:
@@ -95,6 +95,6 @@ def _caps(patient: Patient, name: str) -> Iterator[str]:
     minors = sorted({v.minor for v in [*older, here] if v.major == here.major}, reverse=True)
     by_major = [f"{name}<{major}" for major in majors[:-1][:MOST_MAJORS]]
     by_minor = [f"{name}<{here.major}.{minor}" for minor in minors[:-1][:MOST_MINORS]]
-    yield from (by_major or by_minor) if patient.finding.kind == "wont-load" else by_minor
+    yield from (by_major or by_minor) if subject.finding.kind == "wont-load" else by_minor
     if any(version > here and not version.is_prerelease for version in known):
         yield f"{name}>{here}"

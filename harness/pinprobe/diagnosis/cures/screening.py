@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pinprobe.diagnosis.cures.change import Change, together
 from pinprobe.diagnosis.groups import GroupSearch
 from pinprobe.diagnosis.localise import Located
-from pinprobe.diagnosis.patient import Patient
+from pinprobe.diagnosis.subject import Subject
 from pinprobe.diagnosis.trial import Answer
 
 MOST_SCRIPTS, MOST_CHECKS = 60, 24
@@ -23,7 +23,7 @@ class Screened:
 
 @dataclass
 class Screen:
-    patient: Patient
+    subject: Subject
     located: Located
 
     def __call__(self, groups: Sequence[list[Change]]) -> Screened:
@@ -35,15 +35,15 @@ class Screen:
     def _test(self, group: list[Change]) -> Answer:
         answer = self._answer(together(group))
         what = group[0].summary.rstrip(".") if len(group) == 1 else f"{len(group)} switches at once"
-        self.patient.say(f"{what}: the fault is {answer}")
+        self.subject.say(f"{what}: the fault is {answer}")
         return answer
 
     def _answer(self, change: Change) -> Answer:
-        script, ran, patient = self.located.script, self.located.ran, self.patient
-        target = change.applied(patient.target)
+        script, ran, subject = self.located.script, self.located.ran, self.subject
+        target = change.applied(subject.target)
         if script is None or ran is None:
-            return patient.trial(change, target).answer(patient.question)
-        now = script.run(patient.bench, target)
+            return subject.trial(change, target).answer(subject.question)
+        now = script.run(subject.session, target)
         if now.code == 0:
             return "gone"
         # Failing in another way, one member may be spoiling what another has cured.

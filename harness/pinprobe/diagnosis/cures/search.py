@@ -9,10 +9,10 @@ from pinprobe.diagnosis.cures import pins, switches, tensorflow
 from pinprobe.diagnosis.cures.change import Change
 from pinprobe.diagnosis.cures.screening import Screen
 from pinprobe.diagnosis.localise import Located
-from pinprobe.diagnosis.patient import Patient
+from pinprobe.diagnosis.subject import Subject
 from pinprobe.environments.uv import NoEnvironment
-from pinprobe.execution.probe import Target
 from pinprobe.model.diagnosis import Cure
+from pinprobe.supervisor.target import Target
 from pinprobe.support.errors import Incomplete
 from pinprobe.support.units import listing
 
@@ -27,7 +27,7 @@ class Proved:
 
 @dataclass
 class CureSearch:
-    patient: Patient
+    subject: Subject
     located: Located
     tried: list[str] = field(default_factory=list)
     """Each kind of cure, and how far it was tried."""
@@ -35,13 +35,13 @@ class CureSearch:
 
     def run(self) -> list[Proved]:
         """Best first: those that keep the plugin at work, and its removal last."""
-        screen = Screen(self.patient, self.located)
+        screen = Screen(self.subject, self.located)
         singles = [*self._plugin_switches(screen), *self._tensorflow_switches(screen)]
         ladders: list[Iterable[Change]] = [
             [c] for n, c in enumerate(singles) if c not in singles[:n]
         ]
         ladders.append(self._pins())
-        if self.patient.finding.kind != "wont-load":
+        if self.subject.finding.kind != "wont-load":
             ladders += [self._on_cpu(), self._legacy_optimizer()]
         ladders.append(self._no_plugin())
         with ThreadPoolExecutor(AT_ONCE) as pool:
@@ -51,13 +51,13 @@ class CureSearch:
         return sorted(proved, key=lambda each: _demerit(each.cure))
 
     def _plugin_switches(self, screen: Screen) -> list[Change]:
-        patient = self.patient
-        if not patient.pair.plugin:
+        subject = self.subject
+        if not subject.pair.plugin:
             return []
-        files = switches.libraries(patient.target.python, patient.lock.plugin_packages)
+        files = switches.libraries(subject.target.python, subject.lock.plugin_packages)
         names = switches.candidates(files)
-        patient.say(f"trying {len(names)} possible switches from the plugin's binaries")
-        screened = screen(switches.groups(names, self.located.ops, patient.pair.env))
+        subject.say(f"trying {len(names)} possible switches from the plugin's binaries")
+        screened = screen(switches.groups(names, self.located.ops, subject.pair.env))
         left = {name for change in screened.untested for name in change.env}
         self.tried.append(
             f"The plugin's switches: {len(names)} names from its binaries, in {screened.runs} runs"
@@ -66,15 +66,15 @@ class CureSearch:
         return screened.promising
 
     def _tensorflow_switches(self, screen: Screen) -> list[Change]:
-        patient = self.patient
+        subject = self.subject
         case = self.located.fault.case if self.located.fault and self.located.script else None
-        loads = patient.finding.kind != "wont-load"
-        groups = {"oneDNN": [tensorflow.onednn(patient.pair.env)]}
+        loads = subject.finding.kind != "wont-load"
+        groups = {"oneDNN": [tensorflow.onednn(subject.pair.env)]}
         if loads and not (case and case.mode == "eager"):
             groups["each graph optimiser"] = tensorflow.graph_passes()
             groups["all of them"] = [tensorflow.NO_OPTIMISERS]
             groups["eager execution"] = [tensorflow.EAGERLY]
-        evidence = [patient.finding.summary, patient.finding.detail, *patient.row.plugin_ops]
+        evidence = [subject.finding.summary, subject.finding.detail, *subject.row.plugin_ops]
         # Keras turns XLA on in `compile`, which a reduced case may not call.
         uses_xla = loads and "xla" in " ".join(evidence).lower()
         if uses_xla or (loads and not (case and case.ops)):
@@ -84,29 +84,29 @@ class CureSearch:
 
     def _on_cpu(self) -> list[Change]:
         ops = [op for op in self.located.ops if not op.startswith("_")]
-        if not ops or not self.patient.has_plugin or self.patient.row.device == "CPU (plugin)":
+        if not ops or not self.subject.has_plugin or self.subject.row.device == "CPU (plugin)":
             return []
         self.tried.append(f"Running {listing(ops)} on the CPU.")
         return [tensorflow.on_cpu(ops[:count]) for count in sorted({1, len(ops)})]
 
     def _legacy_optimizer(self) -> list[Change]:
-        row = self.patient.row
-        optimizer = row.optimizers.get(self.patient.finding.workload or "")
+        row = self.subject.row
+        optimizer = row.optimizers.get(self.subject.finding.workload or "")
         change = tensorflow.legacy_optimizer(optimizer, row.packages.get("keras"))
         self.tried += ["The legacy optimizer."] if change else []
         return [change] if change else []
 
     def _no_plugin(self) -> list[Change]:
-        plugin = self.patient.pair.plugin
-        if not plugin or self.patient.finding.kind == "plugin-idle":
+        plugin = self.subject.pair.plugin
+        if not plugin or self.subject.finding.kind == "plugin-idle":
             return []
         self.tried.append("Removing the plugin.")
         return [Change(f"As a last resort, remove {plugin.name}.", uninstall=plugin.name)]
 
     def _pins(self) -> Iterator[Change]:
-        seen = [self.patient.lock.packages]
+        seen = [self.subject.lock.packages]
         try:
-            for texts in pins.candidates(self.patient):
+            for texts in pins.candidates(self.subject):
                 self._pinned.append(" with ".join(texts))
                 if (python := self._installed(texts, seen)) is not None:
                     yield Change(f"Install {' with '.join(texts)}.", pins=texts, python=python)
@@ -115,15 +115,15 @@ class CureSearch:
 
     def _installed(self, texts: list[str], seen: list[dict[str, str]]) -> Path | None:
         """None where the pin conflicts, or comes to an environment that has been tried."""
-        patient = self.patient
-        pair = pins.pinned(patient.pair, patient.lock, texts)
+        subject = self.subject
+        pair = pins.pinned(subject.pair, subject.lock, texts)
         try:
-            packages = patient.bench.lock(pair).packages
+            packages = subject.session.lock(pair).packages
             if packages in seen:
                 return None
             seen.append(packages)
-            patient.say(f"installing {listing(texts)}")
-            return patient.bench.target(pair).python
+            subject.say(f"installing {listing(texts)}")
+            return subject.session.target(pair).python
         except NoEnvironment as error:
             if error.problem.incomplete:
                 raise Incomplete(str(error)) from None
@@ -133,11 +133,11 @@ class CureSearch:
         return next(filter(None, map(self._prove, changes)), None)
 
     def _prove(self, change: Change) -> Proved | None:
-        patient = self.patient
-        target = change.applied(patient.target)
-        trial = patient.trial(change, target)
-        patient.say(f"{change.summary} {patient.question.check}: {trial.judged.cell.verdict}")
-        if not trial.passes(patient.question):
+        subject = self.subject
+        target = change.applied(subject.target)
+        trial = subject.trial(change, target)
+        subject.say(f"{change.summary} {subject.question.check}: {trial.judged.cell.verdict}")
+        if not trial.passes(subject.question):
             return None
         works = not change.uninstall and trial.plugin_works
         cure = Cure(
@@ -148,8 +148,8 @@ class CureSearch:
             pins=change.pins if len(change.pins) > 1 else None,
             code=change.code or None,
             uninstall=change.uninstall,
-            plugin_works=works if patient.has_plugin else None,
-            plugin_lost=sorted({*patient.plugin_ops} - {*trial.plugin_ops}) or None
+            plugin_works=works if subject.has_plugin else None,
+            plugin_lost=sorted({*subject.plugin_ops} - {*trial.plugin_ops}) or None
             if works
             else None,
         )

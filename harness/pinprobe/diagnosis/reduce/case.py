@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pinprobe.model.base import Kind
-from pinprobe.model.tape import Span
+from pinprobe.worker.tasks.diagnosis.events import Span
 
 Symptom = Literal["values", "survival", "seconds", "bytes"]
 SYMPTOMS: dict[Kind, Symptom] = {

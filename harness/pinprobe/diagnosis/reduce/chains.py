@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pinprobe.diagnosis.reduce.case import Case, drawn
-from pinprobe.model.tape import Operand, Step
+from pinprobe.worker.tasks.diagnosis.events import Operand, Step
 
 LONGEST = 6
 """The longest patterns that back ends fuse, such as a residual block's end, have five ops."""
@@ -168,7 +168,7 @@ class _Writer:
             text = repr(self._shrunk(literal) if isinstance(literal, list) else literal)
             plain = value.dtype in ("float32", "int32", "bool") and 0 not in value.shape
             return text if plain else f"tf.constant({text}, tf.{value.dtype})"
-        value = value.model_copy(update={"shape": self._shrunk(value.shape)})
+        value = replace(value, shape=self._shrunk(value.shape))
         if not value.is_float and self.chain.sizes:
             value.high = self._shrunk(int(value.high) + 1) - 1  # Indices follow their table.
         self.leaves.append(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pinprobe.diagnosis.reduce.case import Case, Symptom, drawn
-from pinprobe.model.tape import CalledLayer, Compiled, Span
+from pinprobe.worker.tasks.diagnosis.events import CalledLayer, Compiled, Span
 
 MOST_LAYERS = 24
 SAME_WEIGHTS = """\

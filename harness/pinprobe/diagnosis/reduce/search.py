@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from pinprobe.diagnosis.reduce import models, whole
 from pinprobe.diagnosis.reduce.case import Symptom
 from pinprobe.diagnosis.reduce.chains import Chain
-from pinprobe.diagnosis.reduce.lab import Fault, Lab
-from pinprobe.execution.probe import Order
-from pinprobe.execution.rig import Outcome
+from pinprobe.diagnosis.reduce.evaluation import Evaluator, Fault
 from pinprobe.model.job import Workload
-from pinprobe.model.record import Side
 from pinprobe.model.report import Finding
-from pinprobe.model.tape import CalledLayer, Compiled, Step
+from pinprobe.supervisor.cache import Outcome
+from pinprobe.worker.tasks.diagnosis.events import CalledLayer, Compiled, Step
+from pinprobe.worker.tasks.diagnosis.record import RecordProbe, RecordStep
 
 MOST_OPS = 3
 OP_CALLS: dict[Symptom, int] = {"values": 1, "survival": 30, "seconds": 7, "bytes": 100}
@@ -21,7 +20,7 @@ SMALL_BATCH = 16
 
 @dataclass
 class Search:
-    lab: Lab
+    evaluator: Evaluator
     finding: Finding
     workload: Workload | None
     same_kernels: bool
@@ -40,40 +39,45 @@ class Search:
             yield from self._in_ops(recorded)
         yield from self._in_layers(recorded)
         if self.workload:
-            symptom, phase = self.lab.symptom, self.finding.phase
+            symptom, phase = self.evaluator.symptom, self.finding.phase
             for case in whole.cases(self.workload, phase, symptom, self.with_data):
-                yield from filter(None, [self.lab.fault(case)])
+                yield from filter(None, [self.evaluator.fault(case)])
 
     def _record(self) -> Outcome:
         """On the good side, where each op's inputs are right and none crashes."""
         size = self.finding.batch_size
-        if not size and self.workload and self.workload.builtin and self.lab.symptom != "seconds":
+        if (
+            not size
+            and self.workload
+            and self.workload.builtin
+            and self.evaluator.symptom != "seconds"
+        ):
             size = SMALL_BATCH
-        options = {"probe": self.finding.phase, "batch_size": size}
-        side: Side = "baseline" if self.lab.rig.baseline else "subject"
-        return self.lab.rig.run(side, Order("diagnosis.record", self.workload, options))
+        sides = replace(self.evaluator.sides, workload=self.workload)
+        request = RecordStep(size) if self.workload else RecordProbe(self.finding.phase or "")
+        return sides.run("baseline" if sides.targets.baseline else "subject", request)
 
     def _in_ops(self, recorded: Outcome) -> Iterator[Fault]:
         tape = recorded.trace.of(Step)
         singles = [Chain(tape, (at,), values=recorded.folder) for at in range(len(tape))]
-        if self.lab.symptom in ("seconds", "bytes"):
+        if self.evaluator.symptom in ("seconds", "bytes"):
             yield from self._costliest(singles)
             return
-        found = self.lab.faults([chain.case(self._calls) for chain in singles])
+        found = self.evaluator.faults([chain.case(self._calls) for chain in singles])
         self.ops = list(dict.fromkeys(singles[at].last.op for at in found))[:MOST_OPS]
         for op in list(self.ops):
             at = next(at for at in found if singles[at].last.op == op)
             yield from self._reduced(singles[at], found[at])
         working = [c for c in singles if any(v.is_float and v.file for v in c.last.inputs)]
         chains = [chain.with_producers() for chain in working]
-        if first := self.lab.first([chain.case(self._calls) for chain in chains]):
+        if first := self.evaluator.first([chain.case(self._calls) for chain in chains]):
             yield from self._reduced(chains[first[0]], first[1])
 
     def _costliest(self, singles: list[Chain]) -> Iterator[Fault]:
         """An op is named only if it costs more than all the other types together."""
         named = {*self.finding.ops} or {*self.plugin_ops}
         suspects = [replace(chain, values=None) for chain in singles if chain.last.op in named]
-        found = self.lab.faults([chain.case(self._calls) for chain in suspects]).values()
+        found = self.evaluator.faults([chain.case(self._calls) for chain in suspects]).values()
         if worst := max(found, key=lambda fault: fault.excess, default=None):
             others = sum(fault.excess for fault in found if fault.case.ops != worst.case.ops)
             if worst.excess > others:
@@ -92,7 +96,7 @@ class Search:
             case = made_up.case(self._calls)
             if fatal:
                 yield replace(real, case=case)
-            elif found := self.lab.fault(case):
+            elif found := self.evaluator.fault(case):
                 yield self._descend(made_up, found, Chain.smaller)[1]
                 yield found
             if self.with_data:
@@ -102,22 +106,24 @@ class Search:
         self, chain: Chain, fault: Fault, steps: Callable[[Chain], Iterator[Chain]]
     ) -> tuple[Chain, Fault]:
         for step in steps(chain):
-            if found := self.lab.fault(step.case(self._calls)):
+            if found := self.evaluator.fault(step.case(self._calls)):
                 return self._descend(step, found, steps)
         return chain, fault
 
     @property
     def _calls(self) -> int:
-        calls = OP_CALLS[self.lab.symptom]
-        if self.lab.symptom == "survival":
+        calls = OP_CALLS[self.evaluator.symptom]
+        if self.evaluator.symptom == "survival":
             # It may take as many calls as it took the workload.
             calls = max(calls, min(4 * (self.finding.step or 0), 2000))
         return calls
 
     def _in_layers(self, recorded: Outcome) -> Iterator[Fault]:
         layers, compiled = recorded.trace.of(CalledLayer), recorded.trace.one(Compiled)
-        symptom = self.lab.symptom
-        if symptom == "values" and (first := self.lab.first(list(models.layer_cases(layers)))):
+        symptom = self.evaluator.symptom
+        if symptom == "values" and (
+            first := self.evaluator.first(list(models.layer_cases(layers)))
+        ):
             fault = first[1]
             forward = replace(fault, case=replace(fault.case, direction="forward"))
             yield forward if fault.name == "output" else fault
@@ -125,10 +131,10 @@ class Search:
             return
         for entry in models.entries(self.finding.phase, symptom):
             case = models.model_case(layers, compiled, entry, symptom)
-            entire = case and self.lab.fault(case)
+            entire = case and self.evaluator.fault(case)
             if symptom == "values" and (entire or case is None):
                 alone = list(models.one_layer_models(layers, compiled, entry, symptom))
-                if first := self.lab.first(alone):
+                if first := self.evaluator.first(alone):
                     yield first[1]
             if entire:
                 yield entire

@@ -9,7 +9,7 @@ from pathlib import Path
 from pinprobe.diagnosis.reduce import models
 from pinprobe.diagnosis.reduce.case import Case, Symptom
 from pinprobe.model.job import Workload
-from pinprobe.probe.source import read_source
+from pinprobe.worker.source import read_source
 
 LIBRARIES = {"tensorflow", "keras", "numpy", *sys.stdlib_module_names}
 OUR_NAMES = {"run", "draw", "measure", "resident", "random", "model", "data", "x", "y"}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from pinprobe.checks.registry import CHECKS
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Cell, Finding, Report, Row, Speed, Table
 from pinprobe.report.render import tables
@@ -77,7 +78,7 @@ def checks(row: Row) -> dict[str, list[Cell]]:
 
 
 def speeds(row: Row, cell: Cell) -> list[Speed]:
-    return [s for s in row.speed if cell.check == "speed" and s.workload == cell.workload]
+    return [s for s in row.speed if CHECKS[cell.check].timed and s.workload == cell.workload]
 
 
 def speed_table(row: Row, timed: list[Speed]) -> Table:

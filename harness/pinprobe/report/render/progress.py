@@ -2,18 +2,21 @@
 
 import threading
 from collections.abc import Sequence
+from math import ceil
 from types import TracebackType
 
 from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
+from pinprobe.checks.cells import judge_result
+from pinprobe.checks.registry import CHECKS
 from pinprobe.model.job import Pair, Settings
 from pinprobe.model.record import Result
 from pinprobe.model.report import Report
 from pinprobe.report.render import tables, terminal
+from pinprobe.runner.job import Listener
 from pinprobe.support.text import printable
-from pinprobe.verdicts.cells import judge_result
 
 MOST_LINES = 20
 
@@ -22,9 +25,14 @@ class Progress:
     def __init__(self) -> None:
         self.console = terminal.console(stderr=True)
         self._lines: dict[str, str] = {}
+        self._left = ""
         self._lock = threading.Lock()
         # Drawn only on a change: a spinner would take turns on the processor during timing.
         self._live = Live(console=self.console, auto_refresh=False, transient=True)
+
+    @property
+    def listener(self) -> Listener:
+        return Listener(self.status, self.result, self.time_left)
 
     def __enter__(self) -> "Progress":
         if self.console.is_terminal:
@@ -57,7 +65,8 @@ class Progress:
             self._lines[pair] = printable(f"{pair}: {text}")
             if len(self._lines) > MOST_LINES:
                 del self._lines[next(name for name in self._lines if name != pair)]
-            lines = (Text(line, no_wrap=True, overflow="ellipsis") for line in self._lines.values())
+            texts = [*self._lines.values(), self._left]
+            lines = (Text(line, no_wrap=True, overflow="ellipsis") for line in texts)
             self._live.update(Group(*lines), refresh=True)
 
     def result(self, pair: str, result: Result) -> None:
@@ -65,7 +74,13 @@ class Progress:
         where = f" on {cell.workload}" if cell.workload else ""
         self.status(pair, f"{cell.check}{where}: {cell.verdict} ({cell.seconds:.0f} s)")
 
+    def time_left(self, seconds: float) -> None:
+        before, self._left = self._left, f"About {ceil(seconds / 60)} min left." * (seconds > 30)
+        if self._left not in ("", before) and not self.console.is_terminal:
+            self.say(self._left)
+
     def interim(self, report: Report) -> None:
         first = tables.overview(report)
-        first.title = "After numerics; the slower checks follow"
+        names = ", ".join(name for name, check in CHECKS.items() if check.first)
+        first.title = f"After {names}; the slower checks follow"
         terminal.show_table(first, self.console)

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from packaging.version import InvalidVersion, Version
 
-from pinprobe.model.base import CHECKS, KINDS, Check
+from pinprobe.checks.registry import CHECKS, is_static
+from pinprobe.model.base import KINDS
 from pinprobe.model.report import Report, Row, Table
 from pinprobe.support.units import duration
 
@@ -26,13 +27,13 @@ def names(report: Report) -> list[str]:
     ]
 
 
-def check_verdict(row: Row, check: Check) -> str:
+def check_verdict(row: Row, check: str) -> str:
     """The worst over the check's workloads."""
     cells = [cell for cell in row.cells if cell.check == check]
     verdict = min((cell.verdict for cell in cells), key=RANKING.index, default=NOTHING)
-    if check == "links" and row.links and row.links.loads and verdict in ("ok", "not-run"):
+    if is_static(check) and row.links and row.links.loads and verdict in ("ok", "not-run"):
         return "links"
-    noisy = check == "speed" and any(speed.outcome == "too-noisy" for speed in row.speed)
+    noisy = CHECKS[check].timed and any(speed.outcome == "too-noisy" for speed in row.speed)
     return "noisy" if noisy and verdict == "ok" else verdict
 
 

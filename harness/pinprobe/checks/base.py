@@ -1,0 +1,44 @@
+"""What a check is. The runner, the report and `diagnose` know checks only through this."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from pinprobe.checks.judgement import Judgement
+from pinprobe.model.job import Pair
+from pinprobe.model.links import LinkReport
+from pinprobe.model.record import Lock, Result, Trace, Traces
+
+if TYPE_CHECKING:
+    from pinprobe.supervisor.sides import Sides
+
+
+class Check(Protocol):
+    name: str
+    question: str
+    """What it answers, for the report."""
+    runs_on: Literal["workloads", "pair", "wheels"] = "workloads"
+    """Once for each workload, once for the pair, or without running anything."""
+    needs_baseline: bool = True
+    first: bool = False
+    """It is quick and finds the most, so its table is shown before the other checks are done."""
+    timed: bool = False
+    """It needs the machine to itself, and none of its results can be shared."""
+    own_worker: bool = False
+    """Most of its work is not in the workload's resident worker, so it can run beside that."""
+    soaks: bool = False
+    """--soak turns it on."""
+
+    def measure(self, sides: "Sides") -> Traces:
+        """Run the tasks, and compare the sides' arrays, which are not stored."""
+        return Traces(subject=Trace())
+
+    def judge(self, result: Result) -> Judgement:
+        """Must be pure, so that a stored result can be judged again."""
+        return Judgement()
+
+    def inspect(
+        self, pair: Pair, lock: Lock, python: Path | None, find_links: Sequence[str]
+    ) -> LinkReport | None:
+        """In place of `measure` and `judge`, for a check of the wheels."""
+        return None

@@ -1,0 +1,94 @@
+"""From one result to its cell of the report."""
+
+from dataclasses import dataclass
+
+from pinprobe.checks import failures, plugin
+from pinprobe.checks.judgement import Judgement
+from pinprobe.checks.registry import CHECKS
+from pinprobe.model.base import KINDS
+from pinprobe.model.record import Result
+from pinprobe.model.report import Cell, Finding, Speed, Verdict
+from pinprobe.worker.protocol import Described, Note, Skipped
+
+UNHIDDEN = "The plugin could not be hidden, so there was no control. Does the workload load it?"
+
+
+@dataclass(frozen=True)
+class Judged:
+    cell: Cell
+    findings: list[Finding]
+    speed: list[Speed]
+
+
+def worst_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: KINDS.index(finding.kind))
+
+
+def judge_result(result: Result, baseline_changed: bool = False) -> Judged:
+    judgement = _judge(result)
+    if baseline_changed and result.baseline is not None:
+        stale = f"the baseline is no longer {result.baseline_id} as it was run"
+        result = result.model_copy(update={"baseline": None, "no_baseline": stale})
+        found, judgement = judgement.findings, _judge(result)
+        if found and not judgement.findings:
+            judgement.undecided = f"It differed from its baseline, but {stale}. Run it again."
+    place = {"check": result.check, "workload": result.workload}
+    findings = worst_first([finding.model_copy(update=place) for finding in judgement.findings])
+    verdict, summary = _verdict(result, judgement, findings)
+    cell = Cell(
+        check=result.check,
+        workload=result.workload,
+        verdict=verdict,
+        summary=summary,
+        date=result.date,
+        profile=result.profile,
+        seconds=round(result.subject.seconds, 1),
+        notes=list(dict.fromkeys([*_notes(result), *judgement.notes])),
+        advice=judgement.advice,
+        trainings=judgement.trainings,
+        charts=judgement.charts,
+        tables=judgement.tables,
+        log_tail=result.subject.log_tail,
+    )
+    return Judged(cell, findings, judgement.speed)
+
+
+def _judge(result: Result) -> Judgement:
+    unhidden = result.control is not None and not plugin.hidden(result.control, result.subject)
+    if unhidden:
+        result = result.model_copy(update={"control": None})
+    failure = result.subject.failure
+    judgement = Judgement()
+    if result.check not in CHECKS:
+        judgement.undecided = "This release of pinprobe has no such check."
+    elif result.subject.events and not result.subject.one(Skipped):
+        judgement = CHECKS[result.check].judge(result)
+    elif not failure:
+        judgement.undecided = "The probe measured nothing."
+    if unhidden:
+        judgement.undecided = UNHIDDEN
+        judgement.notes.append(UNHIDDEN)
+    if failure and (excuse := failures.excuse(failure)):
+        judgement.undecided = excuse
+    elif failure:
+        judgement.findings.append(failures.finding(result, failure))
+    return judgement
+
+
+def _verdict(result: Result, judgement: Judgement, findings: list[Finding]) -> tuple[Verdict, str]:
+    if findings:
+        return findings[0].kind, findings[0].summary
+    if skipped := result.subject.one(Skipped):
+        return "not-run", skipped.reason
+    return (
+        ("inconclusive", judgement.undecided) if judgement.undecided else ("ok", judgement.passed)
+    )
+
+
+def _notes(result: Result) -> list[str]:
+    notes = [note.text for note in result.subject.of(Note)]
+    if (described := result.subject.one(Described)) and described.data:
+        notes.append(f"Data: {described.data}.")
+    if result.no_baseline:
+        notes.append(f"Not compared with the baseline: {result.no_baseline}.")
+    return notes

@@ -1,0 +1,163 @@
+"""Does the loss history stay healthy over batch sizes and epochs?
+
+Only the training loss is judged. A validation loss that climbs is overfitting, not divergence.
+"""
+
+from dataclasses import dataclass
+from math import ceil, isfinite
+
+from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.model.record import Result, Side, Trace
+from pinprobe.model.report import Chart, Finding, Series, Training
+from pinprobe.worker.tasks.convergence import Epoch, Started
+
+CLIMB = 0.3
+"""A climb gives back this share of what the loss had fallen, for two epochs running."""
+FLAT = 0.02
+LONG_ENOUGH = (20, 4000)
+"""Epochs and steps. On Metal, the climb took 10 to 30 epochs of 391 steps to show."""
+STEPS_TO_LEARN = 200
+
+
+@dataclass(frozen=True)
+class History:
+    run: Started
+    epochs: list[Epoch]
+
+    @property
+    def losses(self) -> list[float]:
+        return [epoch.logs["loss"] for epoch in self.epochs if "loss" in epoch.logs]
+
+    @property
+    def steps(self) -> int:
+        return len(self.epochs) * ceil(self.run.examples / self.run.batch)
+
+    def symptom(self) -> str | None:
+        """What is wrong with this history, taken alone."""
+        for epoch in self.epochs:
+            if not isfinite(epoch.logs.get("loss", 0)):
+                return f"the loss is NaN or infinite in epoch {epoch.epoch}"
+        losses = self.losses
+        if len(losses) < 3 or self.run.custom:
+            return None
+        first, best = losses[0], min(losses)
+        rise = max(CLIMB * (first - best), 0.5 * abs(best), 0.05 * abs(first))
+        if min(losses[-2:]) > best + rise or losses[-1] > best + max(3 * rise, abs(first)):
+            fell = f"falls to {best:.3g} in epoch {losses.index(best) + 1} and then "
+            start = fell if best < first else f"starts at {first:.3g} and "
+            return f"the loss {start}climbs to {losses[-1]:.3g} by epoch {len(losses)}"
+        return None
+
+    def behind(self, other: "History") -> bool:
+        """Clearly worse at the end than the other was half-way, and by much of what it learnt."""
+        count = min(len(self.losses), len(other.losses))
+        if count < 2 or self.run.custom or other.symptom():
+            return False
+        ours, theirs = min(self.losses[count - 2 : count]), other.losses[:count]
+        learnt = theirs[0] - min(theirs)
+        margin = max(0.5 * learnt, 0.5 * abs(theirs[-1]), 0.1 * abs(theirs[0]))
+        stuck = self.flat and learnt > 0.2 * abs(theirs[0])
+        return stuck or ours > max(max(theirs[-2:]) + margin, theirs[count // 2 - 1])
+
+    @property
+    def flat(self) -> bool:
+        losses = self.losses
+        return len(losses) > 1 and losses[0] - min(losses) < FLAT * abs(losses[0])
+
+
+def judge(result: Result) -> Judgement:
+    judgement = Judgement()
+    ours = _histories(result.subject)
+    others = {side: _histories(trace) for side, trace in result.witnesses().items()}
+    for size, history in ours.items():
+        beside = {side: runs[size] for side, runs in others.items() if size in runs}
+        finding = _judge_one(result, history, beside, judgement.notes)
+        if finding and not judgement.findings:
+            judgement.findings.append(finding)
+        verdict = "diverges" if finding else "ok"
+        judgement.trainings.append(
+            Training(batch_size=size, epochs=len(history.epochs), verdict=verdict)
+        )
+        judgement.charts += _charts(history, beside)
+    judgement.passed = _covered(list(ours.values()))
+    if not ours:
+        judgement.undecided = "It trained at no batch size of the sweep."
+    return judgement
+
+
+def _histories(trace: Trace) -> dict[int, History]:
+    epochs = trace.of(Epoch)
+    runs = (History(run, [e for e in epochs if e.batch == run.batch]) for run in trace.of(Started))
+    return {history.run.batch: history for history in runs if history.epochs}
+
+
+def _judge_one(
+    result: Result, history: History, beside: dict[Side, History], notes: list[str]
+) -> Finding | None:
+    size, control = history.run.batch, beside.get("control")
+    symptom = history.symptom()
+    control_has_it = None if control is None else control.symptom() is not None
+    if symptom and beside and not history.run.own and all(h.symptom() for h in beside.values()):
+        notes.append(
+            f"At batch size {size} {symptom}, on every side: that setting doesn't suit it."
+        )
+        return None
+    for side, other in beside.items():
+        if not symptom and history.behind(other):
+            who = (
+                f"on the baseline {result.baseline_id}"
+                if side == "baseline"
+                else "without the plugin"
+            )
+            verb = "never learns: it stays at" if history.flat else "ends at"
+            symptom = (
+                f"the loss {verb} {history.losses[-1]:.3g}, against {other.losses[-1]:.3g} {who}"
+            )
+            control_has_it = None if control is None else not history.behind(control)
+    if not symptom and history.flat and not history.run.custom:
+        # Only the built-in workloads are known to be learnable.
+        if result.source is None and history.steps >= STEPS_TO_LEARN:
+            symptom = f"the loss never falls from {history.losses[0]:.3g} in {history.steps} steps"
+            control_has_it = None if control is None else control.flat
+        else:
+            notes.append(f"At batch size {size} the loss hardly fell in {history.steps} steps.")
+    if not symptom:
+        return None
+    return Finding(
+        kind="diverges",
+        blames=blame(result, control_has_it),
+        summary=f"At batch size {size}, {symptom}.",
+        phase="fit",
+        batch_size=size,
+    )
+
+
+def _covered(histories: list[History]) -> str:
+    if not histories:
+        return ""
+    epochs = min(len(history.epochs) for history in histories)
+    steps = max(history.steps for history in histories)
+    sizes = ", ".join(str(history.run.batch) for history in histories)
+    text = f"Healthy for {epochs} epochs (up to {steps} steps) at batch sizes {sizes}."
+    if epochs < LONG_ENOUGH[0] or steps < LONG_ENOUGH[1]:
+        text += " That is too short to show a late divergence; --profile full trains for longer."
+    return text
+
+
+def _charts(history: History, beside: dict[Side, History]) -> list[Chart]:
+    accuracy = next((key for key in history.epochs[0].logs if "acc" in key), None)
+    charts = []
+    for key in filter(None, ["loss", accuracy]):
+        series = [
+            Series(
+                label=f"{side}, {part}", x=[e.epoch for e in kept], y=[e.logs[name] for e in kept]
+            )
+            for side, run in [("pair", history), *beside.items()]
+            for part, name in (("training", key), ("validation", f"val_{key}"))
+            if (kept := [e for e in run.epochs if isfinite(e.logs.get(name, float("nan")))])
+        ]
+        title = f"{key.capitalize()} at batch size {history.run.batch}"
+        charts += (
+            [Chart(title=title, x_label="epoch", y_label=key, series=series)] if series else []
+        )
+    return charts

@@ -1,0 +1,24 @@
+"""Choose the sweep of the `convergence` check, and run it on every side."""
+
+from pinprobe.model.record import Traces
+from pinprobe.supervisor.sides import Sides, traces
+from pinprobe.worker.tasks.convergence import Sweep
+
+EPOCHS = {"quick": 4, "full": 30}
+SIZES = {"quick": (32, 128), "full": (32, 128, 512)}
+"""The workload's own batch size is added to these."""
+QUICK_EXAMPLES = 2560
+ALL_EXAMPLES = 200_000
+
+
+def measure(sides: Sides) -> Traces:
+    asked, profile = sides.settings.sweep, sides.settings.profile
+    # Whoever asks for a number of epochs means epochs of their data.
+    shortened = profile == "quick" and asked.epochs is None
+    request = Sweep(
+        batch_sizes=tuple(asked.batch_sizes or SIZES[profile]),
+        with_own_size=not asked.batch_sizes,
+        epochs=asked.epochs or EPOCHS[profile],
+        examples=asked.examples or (QUICK_EXAMPLES if shortened else ALL_EXAMPLES),
+    )
+    return traces(sides.run_everywhere(request))

@@ -1,0 +1,12 @@
+"""The `memory` check."""
+
+from pinprobe.checks.base import Check
+from pinprobe.checks.memory import judge, plan
+
+
+class Memory(Check):
+    name = "memory"
+    question = "Does training or prediction leak?"
+    soaks = True
+    measure = staticmethod(plan.measure)
+    judge = staticmethod(judge.judge)

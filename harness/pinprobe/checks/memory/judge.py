@@ -1,0 +1,159 @@
+"""Does memory grow with every step, without levelling off, and more than on another side?"""
+
+from dataclasses import dataclass
+
+from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.checks.memory.record import Samples
+from pinprobe.checks.statistics import slope
+from pinprobe.model.record import Result, Side
+from pinprobe.model.report import Chart, Finding, Series
+from pinprobe.support.units import duration, size
+
+FEWEST_SAMPLES = 15
+BYTES_A_SECOND = 300_000
+STEP_FLOOR = (400, 30_000)
+"""A short watch counts growth from BYTES_A_SECOND, held between these bytes a step."""
+SOAK_FLOOR = 50_000_000
+"""A long one counts any growth that comes to this in all."""
+PROCESS_NOISE = 1_500_000
+"""The OS's figure wanders by about this much on its own."""
+LEVELLING = 0.6
+CHARTED = 60
+
+
+@dataclass(frozen=True)
+class Growth:
+    series: str
+    middle: float
+    late: float
+    """Bytes a step in the second and the last third. The first is left to warm up."""
+    floor: float
+
+    @property
+    def rate(self) -> float:
+        return min(self.middle, self.late)
+
+    @property
+    def sustained(self) -> bool:
+        return self.rate > self.floor and self.late > LEVELLING * self.middle
+
+    @property
+    def suspect(self) -> bool:
+        return self.late > self.floor / 2
+
+    @property
+    def steady(self) -> bool:
+        """So straight a line in an exact count that a longer watch would add nothing."""
+        straight = abs(self.late - self.middle) < 0.1 * self.rate
+        return self.series != "process" and straight and self.rate > 2 * self.floor
+
+
+def growth(samples: Samples, only: str | None = None) -> Growth:
+    """Of the figure that shows the most."""
+    steps = samples.steps
+    if len(steps) < FEWEST_SAMPLES:
+        return Growth("process", 0, 0, 1)
+    # By steps and not by samples, since the first turns are short.
+    middle, late = (next(i for i, s in enumerate(steps) if s >= steps[-1] * k / 3) for k in (1, 2))
+    floor = min(max(BYTES_A_SECOND * samples.seconds / steps[-1], STEP_FLOOR[0]), STEP_FLOOR[1])
+    floor = min(floor, SOAK_FLOOR / steps[-1])
+
+    def of(series: str) -> Growth:
+        values = getattr(samples, series)
+        rates = (
+            slope(steps[part], values[part])
+            for part in (slice(middle, late + 1), slice(late, None))
+        )
+        noise = 3 * PROCESS_NOISE / steps[-1] if series == "process" else 0
+        return Growth(series, next(rates), next(rates), max(floor, noise))
+
+    found = map(of, [only] if only else ["allocated", "device", "process"])
+    return max(
+        found, key=lambda g: (g.steady, g.sustained, g.suspect, g.series != "process", g.rate)
+    )
+
+
+def judge(result: Result) -> Judgement:
+    judgement = Judgement()
+    watched = result.subject.of(Samples)
+    others = {side: {s.entry: s for s in t.of(Samples)} for side, t in result.witnesses().items()}
+    leaks = []
+    for samples in watched:
+        beside = {
+            side: found[samples.entry] for side, found in others.items() if samples.entry in found
+        }
+        judgement.charts += [_chart(samples, beside)] if samples.steps else []
+        if growth(samples).sustained:
+            leaks += _judge_growth(result, samples, beside, judgement)
+    judgement.findings = [finding for _, finding in sorted(leaks, key=lambda leak: -leak[0])[:1]]
+    judgement.passed = _covered(watched, grew=bool(judgement.notes))
+    if not watched:
+        judgement.undecided = "No entry point could be watched."
+    return judgement
+
+
+def _judge_growth(
+    result: Result, samples: Samples, beside: dict[Side, Samples], judgement: Judgement
+) -> list[tuple[float, Finding]]:
+    ours = growth(samples)
+    rates = {
+        side: max(0.0, (theirs := growth(other, ours.series)).middle / 2 + theirs.late / 2)
+        for side, other in beside.items()
+        if len(other.steps) >= FEWEST_SAMPLES
+    }
+    # Growth in the OS's figure is noisy, so a side that has some of it shares it.
+    margin = 1.0 if ours.series == "process" else 0.25
+    below = [
+        side for side, rate in rates.items() if ours.rate - rate > max(ours.floor, margin * rate)
+    ]
+    told = _tell(samples, ours)
+    if not below:
+        if result.witnesses() and not rates:
+            judgement.undecided = f"{told}, and no other side could be watched beside it."
+        shared = "".join(f"; so does the {side}'s, by {size(rate)}" for side, rate in rates.items())
+        judgement.notes.append(f"{told}{shared or '; there is no other side to compare it with'}.")
+        return []
+    who = "without the plugin" if below[0] == "control" else f"on the baseline {result.baseline_id}"
+    finding = Finding(
+        kind="leaks",
+        blames=blame(result, "control" not in below if "control" in rates else None),
+        summary=f"{told}; {who} it grows by {size(rates[below[0]])}.",
+        phase=samples.entry,
+    )
+    return [(ours.rate, finding)]
+
+
+def _tell(samples: Samples, ours: Growth) -> str:
+    where = "on the device" if ours.series == "device" else "in native memory"
+    if (samples.python_rate or 0) > ours.rate / 2 and ours.series != "device":
+        where = "in Python's objects"
+    elif (samples.python_rate or 0) > ours.rate / 10:
+        where += f" and {size(samples.python_rate or 0)} of it in Python's objects"
+    steps_left = max(0, samples.machine_bytes - samples.process[-1]) / ours.rate
+    full = duration(steps_left * samples.seconds / samples.steps[-1])
+    return (
+        f"Memory grows by {size(ours.rate)} a step in {samples.entry}, {where}, "
+        f"which would fill this machine in {full}"
+    )
+
+
+def _covered(watched: list[Samples], grew: bool) -> str:
+    steps = sum(samples.steps[-1] for samples in watched if samples.steps)
+    seconds = sum(samples.seconds for samples in watched)
+    entries = ", ".join(samples.entry for samples in watched)
+    start = "No growth of its own, and no hang," if grew else "No leak or hang"
+    text = f"{start} in {duration(seconds)} and {steps} steps of {entries}."
+    soaked = any(samples.soak for samples in watched)
+    return text if soaked else f"{text} Some take many minutes to show: `pinprobe run --soak 30m`."
+
+
+def _chart(samples: Samples, beside: dict[Side, Samples]) -> Chart:
+    which = growth(samples).series if growth(samples).sustained else "process"
+    series = []
+    for side, found in [("pair", samples), *beside.items()]:
+        every = 1 + len(found.steps) // CHARTED
+        megabytes = [round(value / 1e6, 3) for value in getattr(found, which)]
+        series.append(Series(label=side, x=found.steps[::every], y=megabytes[::every]))
+    return Chart(
+        title=f"Memory in {samples.entry} ({which})", x_label="step", y_label="MB", series=series
+    )

@@ -1,0 +1,84 @@
+"""Watch each entry point's memory. The other sides run only where the pair's grows or it fails."""
+
+from pinprobe.checks.memory.judge import FEWEST_SAMPLES, growth
+from pinprobe.checks.memory.record import Samples
+from pinprobe.checks.turns import TurnTaker, taking_turns
+from pinprobe.model.record import Side, Trace, Traces
+from pinprobe.supervisor.sides import Sides, at_once
+from pinprobe.support import system
+from pinprobe.worker.tasks.turns import Begin, Take
+
+TURN_SECONDS = 0.08
+MOST_SAMPLES = 240
+BLOCK_BYTES = 64
+"""A typical small Python object. These live outside malloc's heap, and are only counted."""
+WATCH = {"quick": (1.5, 36, 12.0), "full": (60.0, 300, 180.0)}
+"""The least seconds and steps, and the seconds after which a doubt must be decided."""
+SOAKED = ("fit", "predict", "step")
+TRACED_STEPS = 20
+
+
+def measure(sides: Sides) -> Traces:
+    doubts: dict[str, int] = {}
+    with taking_turns(sides, ["subject"]) as takers:
+        taker = takers["subject"]
+        soaked = [entry for entry in taker.entries if entry in SOAKED]
+        share = sides.settings.soak_seconds / len(sides.settings.workloads) / max(1, len(soaked))
+        for entry in taker.entries:
+            samples = _watch(taker, entry, share if entry in soaked else 0)
+            if samples.steps and (taker.failed or growth(samples).sustained):
+                doubts[entry] = samples.steps[-1]
+            if taker.failed:
+                doubts[entry] = 2 * doubts.get(entry, 10)
+                break
+        subject = taker.finish()
+
+    def witness(side: Side) -> Trace:
+        with taking_turns(sides, [side]) as takers:
+            for entry in (entry for entry in doubts if entry in takers[side].entries):
+                _watch(takers[side], entry, 0, until=doubts[entry])
+            return takers[side].finish()
+
+    others = at_once(witness, sides.witnesses if doubts or subject.failure else [])
+    return Traces(subject=subject, **others)
+
+
+def _watch(taker: TurnTaker, entry: str, soak: float, until: int | None = None) -> Samples:
+    samples = Samples(entry=entry, soak=soak > 0, machine_bytes=system.this_machine().memory_bytes)
+    if taker.ask(Begin(entry)).seconds is None:
+        return samples
+    taker.events.append(samples)
+    steps, pace = 1, max(TURN_SECONDS, soak / MOST_SAMPLES)
+    while (turn := taker.ask(Take(steps, memory=True))).memory and turn.seconds:
+        samples.seconds += turn.seconds
+        samples.steps.append(steps + (samples.steps[-1] if samples.steps else 1))
+        samples.process.append(taker.worker.footprint())
+        samples.allocated.append(turn.memory.heap + BLOCK_BYTES * turn.memory.blocks)
+        samples.device.append(turn.memory.device)
+        profile = taker.sides.settings.profile
+        if samples.steps[-1] >= until if until else _enough(samples, profile, soak):
+            break
+        pace *= 1.02 if len(samples.steps) > MOST_SAMPLES else 1
+        steps = max(1, min(int(steps * pace / turn.seconds), 4 * steps))
+        steps = min(steps, max(1, until // 24)) if until else steps
+    if until is None and not taker.failed and growth(samples).sustained:
+        count = max(steps, TRACED_STEPS)
+        before, after = (taker.ask(Take(n, True, trace=True)).memory for n in (count // 4, count))
+        samples.python_rate = (after.traced - before.traced) / count if before and after else None
+    taker.ask(None)
+    return samples
+
+
+def _enough(samples: Samples, profile: str, soak: float) -> bool:
+    (seconds, steps, patience), elapsed = WATCH[profile], samples.seconds
+    if elapsed < max(seconds, soak) or len(samples.steps) < FEWEST_SAMPLES:
+        return False
+    if samples.steps[-1] < steps and elapsed < 2 * patience:
+        return False
+    found = growth(samples)
+    plain = found.steady and samples.steps[-1] >= 2 * steps
+    return (
+        not found.suspect
+        or plain
+        or (elapsed > patience and (samples.steps[-1] >= 3 * steps or elapsed > 2 * patience))
+    )

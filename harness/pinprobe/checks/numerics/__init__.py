@@ -1,0 +1,12 @@
+"""The `numerics` check."""
+
+from pinprobe.checks.base import Check
+from pinprobe.checks.numerics import judge, plan
+
+
+class Numerics(Check):
+    name = "numerics"
+    question = "Are the outputs, gradients and updated weights right, from the first step?"
+    first = True
+    measure = staticmethod(plan.measure)
+    judge = staticmethod(judge.judge)

@@ -1,0 +1,177 @@
+"""Judge the `ops` check: one finding for each probe that was wrong, crashed or hung."""
+
+import math
+from collections import defaultdict
+
+from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.checks.ops.record import Stopped, failures, tolerance, uses_tf32
+from pinprobe.model.record import Result
+from pinprobe.model.report import Finding, Table
+from pinprobe.worker.tasks.ops.events import Deviation, Probed
+
+
+def judge(result: Result) -> Judgement:
+    probes, stops = result.subject.of(Probed), result.subject.of(Stopped)
+    tf32, control = uses_tf32(result.subject), _Control(result)
+    failed = [(probe, deviations) for probe in probes if (deviations := failures(probe, tf32))]
+    findings = [_wrong(result, probe, deviations, control) for probe, deviations in failed]
+    findings += [_stopped(result, stop, control) for stop in stops if not _is_ours(stop)]
+    ran = [probe for probe in probes if probe.compared]
+    tables = [_failures(failed, tf32), _unsupported(probes), _places(ran, result.has_plugin)]
+    return Judgement(
+        passed=_covered(ran, len(probes) - len(ran), result.has_plugin),
+        findings=findings,
+        undecided=_undecided(ran, stops),
+        notes=_notes(ran, tf32),
+        tables=[table for table in tables if table.rows],
+    )
+
+
+class _Control:
+    """Whether a failure is still there with the plugin hidden; None if that wasn't measured."""
+
+    def __init__(self, result: Result) -> None:
+        trace = result.control
+        self._probes = {probe.name: probe for probe in trace.of(Probed)} if trace else {}
+        self._stopped = {stop.name for stop in trace.of(Stopped)} if trace else set()
+
+    def is_wrong(self, name: str, deviations: list[Deviation]) -> bool | None:
+        probe = self._probes.get(name)
+        if probe is None or not (probe.compared or probe.gaps):
+            return None
+        return {deviation.part for deviation in deviations} <= {
+            deviation.part for deviation in failures(probe, tf32=False)
+        }
+
+    def stops(self, name: str) -> bool | None:
+        return name in self._stopped or (False if name in self._probes else None)
+
+
+def _is_ours(stop: Stopped) -> bool:
+    """The framework's exceptions are caught as deviations, so any other is the probe's own."""
+    return stop.failure.cause in ("exception", "unusable")
+
+
+def _wrong(
+    result: Result, probe: Probed, deviations: list[Deviation], control: _Control
+) -> Finding:
+    # A wrong forward pass spoils the gradient too, and float32 is what most people run.
+    deviation = min(
+        deviations, key=lambda g: (g.dtype != "float32", g.direction == "backward", -g.error)
+    )
+    modes = {other.mode for other in deviations if other.part[::2] == deviation.part[::2]}
+    mode = "eager and graph" if len(modes) > 1 else deviation.mode
+    direction = "forward" if deviation.direction == "inputs" else deviation.direction
+    where = f"{mode} mode, {direction}, {deviation.dtype}, {_shapes(deviation.shape)}"
+    return Finding(
+        kind="wrong-op",
+        blames=blame(result, control.is_wrong(probe.name, deviations)),
+        summary=f"{probe.name} ({where}) {_what(deviation, probe, uses_tf32(result.subject))}.",
+        phase=probe.name,
+        ops=[*probe.plugin.split(), *probe.cpu.split()],
+    )
+
+
+def _what(deviation: Deviation, probe: Probed, tf32: bool) -> str:
+    allowed = f"where {tolerance(deviation, tf32):g} is allowed"
+    if deviation.raised:
+        return f"raised {deviation.raised.rstrip('.')}"
+    if deviation.direction == "inputs":
+        return "overwrote a tensor that it was given"
+    if not math.isfinite(deviation.error):
+        return "gave NaN, infinity or the wrong shape"
+    if deviation.direction == "distribution":
+        return f"is {deviation.error:.2g} away from its distribution, {allowed}"
+    if deviation.direction == "repetition":
+        if deviation.error >= 1:
+            return "repeats its draws when it should not, or does not when it should"
+        return f"draws numbers that correlate by {deviation.error:.2g} from call to call, {allowed}"
+    unreferenced = probe.saved or any(other.against_control for other in probe.gaps)
+    witness = "its own eager result" if unreferenced else "float64 NumPy"
+    if deviation.against_control:
+        witness = "the result without the plugin"
+    return f"differs from {witness} by a relative {deviation.error:.2g}, {allowed}"
+
+
+def _shapes(words: str) -> str:
+    shapes = words.split()
+    return f"shape{'s' * (len(shapes) > 1)} {', '.join(shapes)}"
+
+
+def _stopped(result: Result, stop: Stopped, control: _Control) -> Finding:
+    where = ""
+    if stop.trial:
+        dtype, mode, direction, shapes = stop.trial.split(" ", 3)
+        where = f" ({mode} mode, {direction}, {dtype}, {_shapes(shapes)})"
+    verb = "hung" if stop.failure.cause == "stall" else "crashed"
+    return Finding(
+        kind="wrong-op",
+        blames=blame(result, control.stops(stop.name)),
+        summary=f"{stop.name}{where} {verb}: {stop.failure.message}.",
+        phase=stop.name,
+        detail=stop.failure.stack,
+    )
+
+
+def _covered(ran: list[Probed], unsupported: int, has_plugin: bool) -> str:
+    text = f"{len(ran)} probes ran"
+    if has_plugin:
+        whole = sum(bool(probe.plugin and not probe.cpu) for probe in ran)
+        partly = sum(bool(probe.plugin and probe.cpu) for probe in ran)
+        fell = len(ran) - whole - partly
+        text += f": {whole} on the plugin, {partly} partly on it, and {fell} fell back to the CPU"
+    else:
+        text += " on the CPU"
+    return text + (f"; {unsupported} more could not run here." if unsupported else ".")
+
+
+def _undecided(ran: list[Probed], stops: list[Stopped]) -> str | None:
+    if stop := next(filter(_is_ours, stops), None):
+        return f"The probe {stop.name} could not be measured: {stop.failure.message}"
+    if alone := [probe.name for probe in ran if probe.saved and probe.plugin]:
+        return f"Nothing could confirm {', '.join(alone)}: the control gave no result."
+    return None if ran else "No probe could run."
+
+
+def _notes(ran: list[Probed], tf32: bool) -> list[str]:
+    notes = ["TF32 is on, so float32 results have a wider tolerance."] if tf32 else []
+    if alone := [probe.name for probe in ran if probe.saved and not probe.plugin]:
+        notes.append(
+            "These have no reference and ran on the CPU, so they were only checked to be finite "
+            f"and the same in both modes: {', '.join(alone)}."
+        )
+    return notes
+
+
+def _failures(failed: list[tuple[Probed, list[Deviation]]], tf32: bool) -> Table:
+    rows = [
+        [
+            probe.name,
+            *deviation.part,
+            deviation.shape,
+            deviation.raised or f"{deviation.error:.2g}",
+            f"{tolerance(deviation, tf32):g}",
+        ]
+        for probe, deviations in failed
+        for deviation in deviations
+    ]
+    columns = ["probe", "type", "mode", "direction", "shapes", "error", "allowed"]
+    return Table(title="Failed probes", columns=columns, rows=rows)
+
+
+def _unsupported(probes: list[Probed]) -> Table:
+    names = defaultdict(list)
+    for probe in probes:
+        for part, reason in probe.unsupported.items():
+            names[part, reason].append(probe.name)
+    rows = [[", ".join(found), part, reason] for (part, reason), found in names.items()]
+    return Table(title="Unsupported", columns=["probes", "what", "reason"], rows=rows)
+
+
+def _places(ran: list[Probed], has_plugin: bool) -> Table:
+    rows = [[p.name, p.plugin, p.cpu, p.halves] for p in ran if p.plugin or p.halves]
+    fell = [probe.name for probe in ran if not (probe.plugin or probe.halves)]
+    if has_plugin and fell:
+        rows.append([", ".join(fell), "", "all", ""])
+    columns = ["probe", "ops on the plugin", "ops on the CPU", "half types on the plugin"]
+    return Table(title="Where the probes ran", columns=columns, rows=rows)

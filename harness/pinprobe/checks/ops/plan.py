@@ -1,0 +1,117 @@
+"""Run the table of op probes, past any that crash or hang, and ask the control where needed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from pinprobe.checks.ops.record import Stopped, failures, uses_tf32
+from pinprobe.model.record import Side, Trace, Traces
+from pinprobe.supervisor.cache import Outcome
+from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.protocol import ExecutedOp, Placement
+from pinprobe.worker.reference import distance
+from pinprobe.worker.tasks.ops import RunProbes
+from pinprobe.worker.tasks.ops.events import Deviation, Probed
+
+STALL_SECONDS_AFTER_A_HANG = 10
+"""One bad kernel hangs every probe that uses it, and a probe's step takes milliseconds."""
+
+
+def measure(sides: Sides) -> Traces:
+    subject = _sweep(sides, "subject", (sides.focus or "").split())
+    doubtful = subject.doubtful()
+    if subject.last.failure or not sides.has_plugin or not doubtful:
+        return Traces(subject=subject.trace())
+    control = _sweep(sides, "control", doubtful)
+    for name in doubtful:
+        _compare(name, subject, control)
+    return Traces(subject=subject.trace(), control=control.trace())
+
+
+@dataclass
+class _Sweep:
+    """One side's results, gathered from as many processes as it took."""
+
+    last: Trace = field(default_factory=Trace)
+    probed: dict[str, Probed] = field(default_factory=dict)
+    stopped: list[Stopped] = field(default_factory=list)
+    folders: dict[str, Path] = field(default_factory=dict)
+    executed: dict[tuple[str, str], ExecutedOp] = field(default_factory=dict)
+
+    def add(self, outcome: Outcome) -> bool:
+        """Returns whether a probe ended the process, so that the rest need another."""
+        trace, failure = outcome.trace, outcome.trace.failure
+        for probe in trace.of(Probed):
+            self.probed[probe.name], self.folders[probe.name] = replace(probe), outcome.folder
+        for placement in trace.of(Placement):
+            self.executed |= {(op.op, op.device): op for op in placement.ops}
+        self.last = trace.model_copy(
+            update={
+                "seconds": self.last.seconds + trace.seconds,
+                "peak_bytes": max(self.last.peak_bytes, trace.peak_bytes),
+            }
+        )
+        if not failure or failure.phase in ("import", "start") or failure.cause == "timeout":
+            return False
+        name, _, trial = failure.phase.partition(": ")
+        if any(stop.name == name for stop in self.stopped):
+            return False  # Leaving it out didn't help, so it is not a probe.
+        brief = failure.model_copy(update={"stack": failure.stack[-2500:]})
+        self.stopped.append(Stopped(name=name, trial=trial, failure=brief))
+        return True
+
+    def done(self) -> list[str]:
+        return [*self.probed, *(stop.name for stop in self.stopped)]
+
+    def doubtful(self) -> list[str]:
+        """The probes that failed, and those on the plugin that have no reference."""
+        tf32 = uses_tf32(self.last)
+        ran = [p.name for p in self.probed.values() if failures(p, tf32) or (p.saved and p.plugin)]
+        return list(dict.fromkeys([*ran, *(stop.name for stop in self.stopped)]))
+
+    def trace(self) -> Trace:
+        events = [*self.probed.values(), *self.stopped]
+        if events:
+            events.append(Placement([op for _, op in sorted(self.executed.items())]))
+        return self.last.model_copy(update={"events": events})
+
+
+def _sweep(sides: Sides, side: Side, only: Sequence[str]) -> _Sweep:
+    sweep = _Sweep()
+    while sweep.add(sides.run(side, RunProbes(tuple(only), skip=tuple(sweep.done())))):
+        if sweep.stopped[-1].failure.cause == "stall":
+            sides = _impatient(sides)
+    return sweep
+
+
+def _impatient(sides: Sides) -> Sides:
+    seconds = min(sides.settings.limits.stall_seconds, STALL_SECONDS_AFTER_A_HANG)
+    limits = sides.settings.limits.model_copy(update={"stall_seconds": seconds})
+    return replace(sides, settings=sides.settings.model_copy(update={"limits": limits}))
+
+
+def _compare(name: str, subject: _Sweep, control: _Sweep) -> None:
+    """Turn the results that both sides saved into gaps, since the arrays are not kept."""
+    if name not in subject.probed or name not in control.probed:
+        return
+    ours, theirs = subject.probed[name], control.probed[name]
+    files = {(saved.direction, saved.shape): saved.file for saved in theirs.saved}
+    gaps = [
+        Deviation(
+            *saved.part,
+            saved.shape,
+            error=_distance(subject.folders[name] / saved.file, control.folders[name] / file),
+            against_control=True,
+        )
+        for saved in ours.saved
+        if (file := files.get((saved.direction, saved.shape)))
+    ]
+    if gaps:
+        ours.gaps, ours.saved = [*ours.gaps, *gaps], []
+    theirs.saved = []
+
+
+def _distance(ours: Path, theirs: Path) -> float:
+    return distance.elementwise(np.load(ours), np.load(theirs))

@@ -1,0 +1,39 @@
+"""What the harness adds to the events of `ops`, and how large an error may be."""
+
+from dataclasses import dataclass
+
+from pinprobe.model.record import Failure, Trace
+from pinprobe.worker.protocol import Event
+from pinprobe.worker.tasks.ops.events import Deviation, Probed
+
+TOLERANCES = {"float32": 1e-3, "float16": 2e-2, "bfloat16": 1.2e-1}
+"""float32's leaves room for a GPU's fast math and for long sums. A half type's is 30 to 40 of
+its roundings."""
+TF32_TOLERANCE = 2e-2
+"""TF32 rounds a product's inputs as float16 does."""
+RANDOM_TOLERANCE = 0.03
+"""Over 7 standard deviations of either statistic, at 65,537 draws."""
+
+
+@dataclass
+class Stopped(Event, tag="op-stopped"):
+    """A probe that ended its process."""
+
+    name: str
+    trial: str
+    """Its type, mode, direction and shapes, as words. Empty if it had not called the framework."""
+    failure: Failure
+
+
+def tolerance(deviation: Deviation, tf32: bool) -> float:
+    if deviation.is_random:
+        return RANDOM_TOLERANCE
+    return TF32_TOLERANCE if tf32 and deviation.dtype == "float32" else TOLERANCES[deviation.dtype]
+
+
+def failures(probe: Probed, tf32: bool) -> list[Deviation]:
+    return [each for each in probe.gaps if not each.error <= tolerance(each, tf32)]
+
+
+def uses_tf32(trace: Trace) -> bool:
+    return bool(trace.runtime and trace.runtime.tf32)

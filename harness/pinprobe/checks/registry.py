@@ -1,0 +1,34 @@
+"""Every check, in the order of the report's columns. To add one, add a line here."""
+
+from pinprobe.checks import convergence, links, memory, numerics, ops, replicas, speed
+from pinprobe.checks.base import Check
+
+CHECKS: dict[str, Check] = {}
+
+
+def register(check: Check) -> None:
+    CHECKS[check.name] = check
+
+
+register(links.Links())
+register(numerics.Numerics())
+register(convergence.Convergence())
+register(ops.Ops())
+register(speed.Speed())
+register(memory.Memory())
+register(replicas.Replicas())
+
+
+def is_static(name: str | None) -> bool:
+    """Whether the check only reads wheels, and so shows nothing about a run."""
+    return name in CHECKS and CHECKS[name].runs_on == "wheels"
+
+
+def place(name: str) -> int:
+    """A stored result may be of a check that is no longer registered."""
+    return [*CHECKS, name].index(name)
+
+
+def first_check() -> str:
+    """The quickest way to see whether a pair works at all."""
+    return next(name for name, check in CHECKS.items() if check.first)

@@ -1,0 +1,50 @@
+"""Train on many replicas in a worker of their own, then on one device, and compare the two."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pinprobe.checks.replicas.judge import mismatches
+from pinprobe.checks.replicas.record import Mismatch
+from pinprobe.model.record import Side, Trace, Traces
+from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.protocol import Event, Skipped
+from pinprobe.worker.reference import distance
+from pinprobe.worker.tasks.replicas import Replicas, Score, Train, Value
+
+SHORTENED = Train(budget=4, batch_size=4)
+"""Tracing a graph once per replica is the whole cost, and advice on a toy's rate helps no one."""
+REQUESTS = {
+    "quick": Train(budget=320, steps=32, epochs=2),
+    "full": Train(budget=2000, steps=200, epochs=5),
+}
+
+
+def measure(sides: Sides) -> Traces:
+    subject = _side(sides, "subject")
+    if sides.has_plugin and (subject.failure or mismatches(subject)):
+        return Traces(subject=subject, control=_side(sides, "control"))
+    return Traces(subject=subject)
+
+
+def _side(sides: Sides, side: Side) -> Trace:
+    request = SHORTENED if sides.shortened else REQUESTS[sides.settings.profile]
+    many = sides.run(side, request)
+    replicas = many.trace.one(Replicas)
+    if replicas is None:
+        return many.trace
+    request = replace(request, instead_of=replicas.count)
+    one = sides.run(side, replace(request, apart=False))
+    if one.trace.one(Skipped):  # As it was built, the model has several replicas of its own.
+        one = sides.run(side, request)
+    if one.trace.failure or one.trace.one(Skipped):
+        return one.trace
+    theirs = {value.name: np.load(one.folder / value.file) for value in one.trace.of(Value)}
+    events: list[Event] = [*one.trace.of(Score)]
+    for value in many.trace.of(Value):
+        got, want = np.load(many.folder / value.file), theirs.get(value.name)
+        if want is not None:
+            scalars = () if got.ndim else (float(got), float(want))
+            error = distance.overall(got, want, 1e-8 if got.ndim else 1e-2)
+            events.append(Mismatch(value.name, error, *scalars))
+    return many.trace.plus(events)

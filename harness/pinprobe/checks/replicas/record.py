@@ -1,0 +1,15 @@
+"""What the harness adds to the events of `replicas`."""
+
+from dataclasses import dataclass
+
+from pinprobe.worker.protocol import Event
+
+
+@dataclass
+class Mismatch(Event, tag="replica_mismatch"):
+    """Many replicas against one device, at equal global batch."""
+
+    name: str
+    error: float
+    many: float | None = None
+    one: float | None = None

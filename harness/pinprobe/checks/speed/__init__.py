@@ -1,0 +1,12 @@
+"""The `speed` check."""
+
+from pinprobe.checks.base import Check
+from pinprobe.checks.speed import judge, plan
+
+
+class Speed(Check):
+    name = "speed"
+    question = "Is it slower than the baseline, or than itself without the plugin?"
+    timed = True
+    measure = staticmethod(plan.measure)
+    judge = staticmethod(judge.judge)

@@ -1,0 +1,235 @@
+"""Is the pair slower than its baseline, or than itself without the plugin?"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import log
+from statistics import median
+
+from pinprobe.checks import plugin
+from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.checks.speed import causes as slowdowns
+from pinprobe.checks.speed.record import Timing
+from pinprobe.checks.statistics import Ratio, paired_ratio, pooled
+from pinprobe.model.base import Blame
+from pinprobe.model.record import Result, Side, Trace, Traces
+from pinprobe.model.report import Finding, Speed
+from pinprobe.support.units import duration, listing
+from pinprobe.worker.protocol import Described
+
+MOST_SESSIONS = 3
+PRECISE = 0.02
+ROUGH = 0.15
+"""Margins at which timing stops: for a ratio near the limit, and for one far from it."""
+FUSED_RECURRENT = re.compile(r"RNN|LSTM|GRU", re.IGNORECASE)
+VERDICTLESS = ("input", "cached")
+
+
+@dataclass(frozen=True)
+class Race:
+    """One entry point against one side, over every set of processes that timed it."""
+
+    entry: str
+    side: Side
+    sessions: list[tuple[Timing, Timing]]
+
+    @property
+    def ratio(self) -> Ratio:
+        return pooled(
+            [paired_ratio(ours.seconds, theirs.seconds) for ours, theirs in self.sessions]
+        )
+
+    @property
+    def seconds(self) -> float:
+        return median(seconds for ours, _ in self.sessions for seconds in ours.seconds)
+
+    @property
+    def lost(self) -> float:
+        """Seconds a step."""
+        return self.seconds * (1 - 1 / self.ratio.value)
+
+    def outcome(self, limit: float) -> str:
+        ratio = self.ratio
+        if ratio.low > 1 and ratio.value > 1 + limit:
+            return "slower" if len(self.sessions) > 1 else "too-noisy"
+        return "too-noisy" if ratio.low <= 1 and ratio.high > 1 + limit else "no-slower"
+
+
+def races(traces: Traces) -> Iterator[Race]:
+    ours = [timing for timing in traces.subject.of(Timing) if timing.seconds]
+    for side, trace in traces.witnesses().items():
+        theirs = {(t.entry, t.session): t for t in trace.of(Timing) if t.seconds}
+        for entry in dict.fromkeys(timing.entry for timing in ours):
+            both = [
+                (t, theirs[entry, t.session])
+                for t in ours
+                if t.entry == entry and (entry, t.session) in theirs
+            ]
+            if both:
+                yield Race(entry, side, both)
+
+
+def settled(timings: Mapping[Side, Timing], limit: float, subject: Trace) -> bool:
+    """Whether more turns in these processes would change nothing."""
+
+    def enough(ratio: Ratio) -> bool:
+        far = ratio.high < 1 or ratio.low > 1 + 3 * limit
+        near = min(PRECISE, limit / 2)
+        return ratio.margin < (max(ROUGH, abs(ratio.log) / 4) if far else near)
+
+    ours = timings["subject"].seconds
+    judged = [side for side in timings if side != "subject" and not _exempt(subject, side)]
+    return all(enough(paired_ratio(ours, timings[side].seconds)) for side in judged)
+
+
+def doubts(traces: Traces, limit: float) -> list[tuple[str, Side]]:
+    """What fresh processes should time again: a first sign of slowness, or a close call."""
+    doubtful = []
+    timed = [r for r in races(traces) if r.entry not in VERDICTLESS]
+    timed = [race for race in timed if not _exempt(traces.subject, race.side)]
+    # Another set of processes can't change the verdict against a side that has clearly won.
+    decided = {r.side for r in timed if len(r.sessions) > 1 and r.ratio.low > 1 + limit}
+    for race in timed:
+        ratio, first = race.ratio, len(race.sessions) == 1
+        sign = ratio.value > 1 + limit / 2 and (ratio.low > 1 or ratio.value > 1 + limit)
+        close = abs(ratio.log - log(1 + limit)) < max(limit / 2, min(ratio.margin, 2 * limit))
+        if race.side not in decided and sign and (first or close):
+            doubtful.append((race.entry, race.side))
+    return doubtful
+
+
+def _exempt(subject: Trace, side: Side) -> bool:
+    """A toy is always faster on the CPU, so a shrunken model says nothing about the plugin."""
+    described = subject.one(Described)
+    return side == "control" and described is not None and described.shrunken
+
+
+def judge(result: Result) -> Judgement:
+    judgement = Judgement()
+    every = list(races(result))
+    timed = [race for race in every if race.entry not in VERDICTLESS]
+    judgement.speed = [_row(result, race) for race in timed]
+    for side in result.witnesses():
+        slower = [r for r in timed if r.side == side and r.outcome(result.slowdown) == "slower"]
+        if slower and not _exempt(result.subject, side):
+            worst = max(slower, key=lambda race: (race.entry == "fit", race.ratio.value))
+            judgement.findings.append(_finding(result, worst, every, judgement))
+    _what_ran(result, judgement)
+    judgement.advice += _advice(result, timed)
+    judgement.passed = _covered(result, judgement.speed)
+    if result.witnesses() and not timed:
+        judgement.undecided = "No other side could be timed beside it."
+    return judgement
+
+
+def _row(result: Result, race: Race) -> Speed:
+    ours, theirs = race.sessions[0]
+    outcome = race.outcome(result.slowdown)
+    return Speed.model_validate(
+        {
+            "workload": result.workload,
+            "entry": race.entry,
+            "against": "cpu" if race.side == "control" else "baseline",
+            "ratio": round(race.ratio.value, 4),
+            "interval": (round(race.ratio.low, 4), round(race.ratio.high, 4)),
+            "outcome": "not-judged" if _exempt(result.subject, race.side) else outcome,
+            "seconds": race.seconds,
+            "first_call_seconds": (ours.first_call, theirs.first_call),
+        }
+    )
+
+
+def _finding(result: Result, race: Race, every: list[Race], judgement: Judgement) -> Finding:
+    parts = {r.entry: r.lost for r in every if r.side == race.side and r.entry in VERDICTLESS}
+    other = result.witnesses()[race.side]
+    cause = slowdowns.explain(
+        race.entry, race.seconds, race.lost, result.subject, other, race.side, parts
+    )
+    judgement.tables += cause.tables
+    who = (
+        "without the plugin" if race.side == "control" else f"on the baseline {result.baseline_id}"
+    )
+    ratio = race.ratio
+    return Finding(
+        kind="slower-than-cpu" if race.side == "control" else "regresses",
+        blames=_blame(result, race, every),
+        summary=(
+            f"{race.entry} takes {ratio.value:.2f} times as long as {who} ({ratio.low:.2f} to "
+            f"{ratio.high:.2f}; {duration(race.seconds)} a step){cause.words}."
+        ),
+        phase=race.entry,
+        ops=cause.ops,
+    )
+
+
+def _blame(result: Result, race: Race, every: list[Race]) -> Blame | None:
+    hidden = next((r for r in every if (r.entry, r.side) == (race.entry, "control")), None)
+    if hidden is None:
+        return blame(result, None)
+    left = race.ratio.log - hidden.ratio.log  # the control against this side
+    return blame(result, left > max(log(1 + result.slowdown), hidden.ratio.margin))
+
+
+def _what_ran(result: Result, judgement: Judgement) -> None:
+    ops = plugin.work(plugin.executed([result.subject]))
+    described = result.subject.one(Described)
+    fused = sorted({op.op for op in ops if FUSED_RECURRENT.search(op.op)})
+    if fused:
+        judgement.notes.append(f"Recurrent layers ran as a fused kernel: {listing(fused)}.")
+    elif described and described.recurrent and any(op.op == "XlaLaunch" for op in ops):
+        judgement.notes.append("Recurrent layers ran inside XLA, which hides their kernels.")
+    elif described and described.recurrent and ops:
+        judgement.notes.append(
+            "Recurrent layers ran as the step-by-step loop, not as a fused kernel."
+        )
+    if any(op.plugin and op.device != "CPU" for op in ops):
+        on_device = {op.op for op in ops if op.device != "CPU"}
+        feeding = re.compile("Dataset|Iterator|Optional|Seed|Options")
+        behind = sorted(
+            {op.op for op in ops if op.op not in on_device and not feeding.search(op.op)}
+        )
+        if behind:
+            judgement.notes.append(f"Fell back to the CPU: {listing(behind, 40)}.")
+
+
+def _advice(result: Result, timed: list[Race]) -> list[str]:
+    against_cpu = [race for race in timed if race.side == "control"]
+    if not against_cpu or not plugin.plugin_ops(plugin.executed([result.subject])):
+        return []
+    name, main = result.workload, against_cpu[0]
+    if _exempt(result.subject, main.side):
+        return [f"{name} is shrunken here. To choose between plugin and CPU, use --profile full."]
+    slower = [race for race in against_cpu if race.outcome(result.slowdown) == "slower"]
+    if slower:
+        what = name if main in slower else f"{name}'s {listing([r.entry for r in slower])}"
+        return [f"Run {what} on the CPU: {cpu_line(result.subject)}"]
+    if main.outcome(result.slowdown) == "too-noisy":
+        return [f"The machine was too noisy to choose between plugin and CPU for {name}."]
+    return [
+        f"For speed, keep the plugin for {name} ({main.ratio.value:.2f} of the CPU's time). "
+        "That needs no code."
+    ]
+
+
+def cpu_line(trace: Trace) -> str:
+    kinds = {device.type for device in trace.runtime.devices} if trace.runtime else set()
+    if "GPU" in kinds:
+        return 'tf.config.set_visible_devices([], "GPU")'
+    if kinds - {"CPU"}:
+        return 'tf.device("/CPU:0").__enter__()'
+    return 'tf.config.optimizer.set_experimental_options({"use_plugin_optimizers": False})'
+
+
+def _covered(result: Result, rows: list[Speed]) -> str:
+    if not rows:
+        own = [
+            f"{t.entry} {duration(median(t.seconds))}"
+            for t in result.subject.of(Timing)
+            if t.seconds
+        ]
+        return f"It has no other side to be compared with. A step takes: {', '.join(own)}."
+    noisy = [f"{row.entry} against {row.against}" for row in rows if row.outcome == "too-noisy"]
+    ratios = ", ".join(f"{row.entry} {row.ratio:.2f} of {row.against}" for row in rows)
+    return f"Time per step: {ratios}." + (
+        f" The machine was too noisy to decide {listing(noisy)}." if noisy else ""
+    )

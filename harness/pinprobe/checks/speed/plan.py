@@ -1,0 +1,134 @@
+"""Time the sides in turns, confirm a slowdown in fresh processes, and then profile it.
+
+Processes timed one after the other differ by up to a third on a shared machine. Turns of a few
+hundredths of a second see the same machine.
+"""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterator, Sequence
+
+from pinprobe.checks.speed import judge
+from pinprobe.checks.speed.record import Timing
+from pinprobe.checks.statistics import paired_ratio
+from pinprobe.checks.turns import TurnTaker, taking_turns
+from pinprobe.model.record import Side, Trace, Traces
+from pinprobe.supervisor.sides import Sides, at_once
+from pinprobe.worker.protocol import Request
+from pinprobe.worker.tasks.turns import Begin, Take
+
+TURN_SECONDS = 0.03
+WARM_UP_TURNS = 3
+FEWEST_ROUNDS = 6
+SECONDS_PER_SIDE = {"quick": 2.5, "full": 30.0}
+PROFILED_STEPS = 5
+PARTS = ("input", "cached")
+
+
+def measure(sides: Sides) -> Traces:
+    limit = sides.settings.limits.slowdown
+    if not sides.has_plugin:
+        sides.run("subject", Request())  # It may turn out to have a GPU, and so a control.
+    found = _session(sides, sides.witnesses, 0, None)
+    for session in range(1, judge.MOST_SESSIONS):
+        doubts = judge.doubts(Traces(**found), limit)
+        if not doubts or found["subject"].failure:
+            break
+        against = list(dict.fromkeys(side for _, side in doubts))
+        entries = [entry for entry, _ in doubts]
+        again = _session(sides.anew("subject", *against), against, session, entries)
+        for side, trace in again.items():
+            events, seconds = found[side].events + trace.events, found[side].seconds + trace.seconds
+            found[side] = trace.model_copy(update={"events": events, "seconds": seconds})
+    return Traces(**found)
+
+
+def compare(sides: Sides, entry: str) -> float | None:
+    """The subject's time per step over the baseline's, or None where either fails."""
+    with taking_turns(sides, ["subject", "baseline"]) as takers:
+        timings = _time(sides, takers, entry, 0)
+        at_once(TurnTaker.finish, takers.values())
+    if len(timings) < 2:
+        return None
+    return paired_ratio(timings["subject"].seconds, timings["baseline"].seconds).value
+
+
+def _session(
+    sides: Sides, against: Sequence[Side], session: int, only: Sequence[str] | None
+) -> dict[Side, Trace]:
+    with taking_turns(sides, ["subject", *against]) as takers:
+        subject = takers["subject"]
+        for entry in (entry for entry in subject.entries if only is None or entry in only):
+            timings = _time(sides, takers, entry, session, profile=session == 1)
+            if entry == "fit" and session == 1 and _lags(timings):
+                for part in (part for part in PARTS if part in subject.offered):
+                    _time(sides, takers, part, session)
+        return {side: taker.finish() for side, taker in takers.items()}
+
+
+def _time(
+    sides: Sides, takers: dict[Side, TurnTaker], entry: str, session: int, profile: bool = False
+) -> dict[Side, Timing]:
+    """A witness goes on a little after the subject has failed, to show whose the fault is."""
+    # First calls are mostly tracing, and no verdict rests on them, so they share the machine.
+    firsts = at_once(lambda side: takers[side].ask(Begin(entry)).seconds, takers)
+    timings = {side: Timing(entry, session, first, []) for side, first in firsts.items() if first}
+    started = {side: takers[side] for side in timings}
+    alone = len(started) > 1
+    with sides.processor(alone=True) if alone else contextlib.nullcontext():
+        steps = _warm_up(started, alone)
+        _take_turns(sides, started, timings, steps, alone)
+        for taker in started.values() if profile else ():
+            count = min(max(steps, PROFILED_STEPS), 10 * PROFILED_STEPS)
+            taker.ask(Take(count, profile=True), alone)
+    timings = {side: timing for side, timing in timings.items() if not started[side].failed}
+    for side, timing in timings.items():
+        started[side].events.append(timing)
+        started[side].ask(None)
+    return timings if "subject" in timings else {}
+
+
+def _take_turns(
+    sides: Sides,
+    takers: dict[Side, TurnTaker],
+    timings: dict[Side, Timing],
+    steps: int,
+    alone: bool,
+) -> None:
+    deadline = time.monotonic() + SECONDS_PER_SIDE[sides.settings.profile] * len(takers)
+    limit = sides.settings.limits.slowdown
+    for rounds, order in enumerate(_orders(list(takers)), 1):
+        for side in order:
+            if seconds := takers[side].ask(Take(steps), alone).seconds:
+                timings[side].seconds.append(seconds / steps)
+        going = {side: timing for side, timing in timings.items() if not takers[side].failed}
+        if "subject" not in going:
+            return
+        if rounds >= FEWEST_ROUNDS and rounds % 2 == 0:
+            rough = going["subject"].entry in PARTS and rounds >= 2 * FEWEST_ROUNDS
+            so_far = takers["subject"].worker.trace
+            if rough or time.monotonic() > deadline or judge.settled(going, limit, so_far):
+                return
+
+
+def _lags(timings: dict[Side, Timing]) -> bool:
+    others = (timing for side, timing in timings.items() if side != "subject")
+    return any(paired_ratio(timings["subject"].seconds, t.seconds).value > 1 for t in others)
+
+
+def _warm_up(takers: dict[Side, TurnTaker], alone: bool) -> int:
+    """Returns the steps in a turn. They are the same on every side, and so is their data."""
+    steps = 1
+    for _ in range(WARM_UP_TURNS):
+        slowest = max((t.ask(Take(steps), alone).seconds or 0 for t in takers.values()), default=0)
+        steps = max(1, min(round(steps * TURN_SECONDS / max(slowest, 1e-6)), 30 * steps))
+    return steps
+
+
+def _orders(sides: list[Side]) -> Iterator[list[Side]]:
+    """ABBA, so that drift cancels; with three sides, each takes the middle in turn."""
+    rotations = [
+        sides[start:] + sides[:start] for start in range(max(1, len(sides) * (len(sides) > 2)))
+    ]
+    return itertools.cycle(order for ahead in rotations for order in (ahead, ahead[::-1]))

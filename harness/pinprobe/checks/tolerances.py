@@ -1,0 +1,53 @@
+"""How far honest rounding may move a number, relative to its tensor's largest element."""
+
+from dataclasses import dataclass
+
+from pinprobe.model.record import Trace
+from pinprobe.worker.protocol import Described
+from pinprobe.worker.tasks.numerics.events import Comparison, Tensor
+
+RANDOM = 0.3
+"""The least that is allowed between two values that depend on different random draws."""
+SPREADS = 5
+"""A difference counts beyond this many times the witness's own spread."""
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    fixed: float
+    """From the same weights."""
+    trained: float
+    """After updates, which let rounding grow."""
+    nudge: float
+    """How far repeats move the weights: well beyond this arithmetic's rounding."""
+
+    def of(self, tensor: Tensor) -> float:
+        allowed = self.trained if tensor.trained else self.fixed
+        if tensor.role == "metric" and tensor.trained:
+            # One prediction that flips moves an accuracy by a whole example.
+            allowed += (2 / (tensor.batch or 100)) / max(abs(tensor.value or 0), tensor.floor)
+        return allowed
+
+    def within(self, tensor: Tensor, check: Comparison) -> float:
+        # Updates are differences of nearly equal float32 numbers.
+        return self.fixed * (10 if tensor.role == "update" else 1) + 3 * check.slack
+
+
+CPU = Tolerance(fixed=3e-4, trained=5e-3, nudge=1e-5)
+DEVICE = Tolerance(fixed=1e-3, trained=1e-2, nudge=5e-5)
+"""GPUs sum in other orders, and Metal uses fast approximations of exp and tanh."""
+TF32 = Tolerance(fixed=2e-2, trained=5e-2, nudge=2e-3)
+HALF = Tolerance(fixed=6e-2, trained=0.15, nudge=8e-3)
+
+
+def tolerance(trace: Trace) -> Tolerance:
+    described, runtime = trace.one(Described), trace.runtime
+    if described and described.precision != "float32":
+        return HALF
+    if runtime and (runtime.tf32 or any(device.type == "TPU" for device in runtime.devices)):
+        return TF32
+    return DEVICE if runtime and any(d.type != "CPU" for d in runtime.devices) else CPU
+
+
+def widest(*traces: Trace) -> Tolerance:
+    return max(map(tolerance, traces), key=lambda t: t.fixed)

@@ -1,0 +1,59 @@
+"""The runner's end of `worker.tasks.turns`: workers that work only when it is their turn."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from pinprobe.model.record import Side, Trace
+from pinprobe.supervisor.sides import Sides, at_once
+from pinprobe.supervisor.worker import Worker
+from pinprobe.worker.protocol import Event
+from pinprobe.worker.tasks.turns import Begin, Take, TakeTurns, Turn
+
+ENTRIES = ("fit", "train_on_batch", "evaluate", "predict", "step")
+SHORTENED_ENTRIES = ("fit", "predict")
+
+
+class TurnTaker:
+    def __init__(self, sides: Sides, side: Side, worker: Worker) -> None:
+        self.sides, self.side, self.worker = sides, side, worker
+        self.offered: list[str] = []
+        self.events: list[Event] = []
+        """To be added to its trace."""
+
+    @property
+    def failed(self) -> bool:
+        return self.worker.failure is not None
+
+    @property
+    def entries(self) -> list[str]:
+        wanted = SHORTENED_ENTRIES if self.sides.shortened else ENTRIES
+        return [entry for entry in wanted if entry in self.offered]
+
+    def load(self) -> None:
+        self.offered = (self.worker.wait(Turn) or Turn()).entries
+        if self.side == "subject" and self.worker.runtime:
+            self.sides.seen.accelerated |= self.worker.runtime.accelerated
+
+    def ask(self, message: Begin | Take | None, alone: bool = False) -> Turn:
+        """An answer without seconds means that the worker has failed, or has taken no step."""
+        self.worker.send(message)
+        return self.worker.wait(Turn, alone) or Turn()
+
+    def finish(self) -> Trace:
+        self.worker.send(None)
+        return self.sides.finish(self.side, self.worker).plus(self.events)
+
+
+@contextlib.contextmanager
+def taking_turns(sides: Sides, wanted: Iterable[Side]) -> Iterator[dict[Side, TurnTaker]]:
+    """Each must be finished before the block ends."""
+    with contextlib.ExitStack() as stack:
+        takers: dict[Side, TurnTaker] = {}
+        # In one order everywhere, since two pairs may each want the other's worker.
+        for side in sorted(wanted, key=lambda side: repr(sides.target(side))):
+            twin = any(sides.target(side) == sides.target(other) for other in takers)
+            own = sides.anew(side) if twin else sides
+            worker, _ = stack.enter_context(own.started(side, TakeTurns()))
+            takers[side] = TurnTaker(sides, side, worker)
+        at_once(TurnTaker.load, takers.values())
+        yield dict(sorted(takers.items(), key=lambda item: item[0] != "subject"))

@@ -1,1 +1,0 @@
-"""Run probes under supervision, here or on other machines."""

@@ -1,1 +1,0 @@
-"""How each check is run. A module here has `measure(rig, workload) -> Traces`."""

@@ -1,0 +1,83 @@
+"""Carry a run's workloads and local wheels to a worker, so that no disk need be shared.
+
+Wheels are known by their content and workloads by a digest that travels with them, so a pair has
+the same digests on a worker as on the client.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pinprobe.config.workloads import BUILTIN_FOLDER
+from pinprobe.environments.identity import local_wheels
+from pinprobe.model.job import Pair, Workload
+from pinprobe.runner.cluster.messages import Brief, Work
+
+CHUNK = 16 << 20
+"""TensorFlow's own wheel has hundreds of megabytes, which a scheduler shouldn't hold at once."""
+
+
+@dataclass(frozen=True)
+class CarriedFiles:
+    brief: Brief
+    files: dict[str, Path]
+    """The client's files, by their path on the way."""
+
+    def chunks(self) -> Iterator[tuple[str, bytes]]:
+        for name, path in self.files.items():
+            with path.open("rb") as file:
+                yield name, file.read(CHUNK)  # An empty __init__.py counts too.
+                while chunk := file.read(CHUNK):
+                    yield name, chunk
+
+
+def pack(work: Work) -> CarriedFiles:
+    folders: dict[Path, str] = {}
+    files: dict[str, Path] = {}
+
+    def folder(path: Path) -> str:
+        return folders.setdefault(path, str(len(folders)))
+
+    def carry(path: str, neighbours: Sequence[str] = ()) -> str:
+        home = Path(path).parent
+        for name in (Path(path).name, *neighbours):
+            files[f"{folder(home)}/{name}"] = home / name
+        return f"{folder(home)}/{Path(path).name}"
+
+    for _, _, wheel in local_wheels(work.settings.find_links):
+        carry(str(wheel))
+    links = [folder(Path(path)) for path in work.settings.find_links]
+    brief = Brief(pairs=_needed(work.pairs, work.matrix), settings=work.settings)
+    return CarriedFiles(_moved(brief, carry, links), files)
+
+
+def unpack(brief: Brief, root: Path) -> Brief:
+    """The brief with this worker's paths."""
+    links = [root / name for name in brief.settings.find_links]
+    for path in links:
+        path.mkdir(parents=True, exist_ok=True)
+    return _moved(brief, lambda name, _: str(root / name), list(map(str, links)))
+
+
+def _moved(brief: Brief, move: Callable[[str, Sequence[str]], str], links: list[str]) -> Brief:
+    def place(workload: Workload) -> str:
+        builtin = BUILTIN_FOLDER / f"{workload.name}.py"
+        return str(builtin) if workload.builtin else move(workload.path, workload.files)
+
+    # Through a dump, since the pairs of a grid share their pins.
+    moved = Brief.model_validate(brief.model_dump())
+    for pin in (pin for pair in moved.pairs for pin in pair.pins if pin.form == "wheel"):
+        pin.text = move(pin.text, ())
+    for workload in moved.settings.workloads:
+        workload.path = place(workload)
+    moved.settings.find_links = links
+    return moved
+
+
+def _needed(pairs: list[Pair], matrix: list[Pair]) -> list[Pair]:
+    """The pairs and their baselines. Any pair may turn out to be the default baseline."""
+    baselines = {pair.id: pair.baseline for pair in matrix}
+    needed: set[str | None] = {pair.id for pair in pairs}
+    while more := {baselines[name] for name in needed if name} - needed:
+        needed |= more
+    return [pair for pair in matrix if None in needed or pair.id in needed]

@@ -1,0 +1,139 @@
+"""What runs on a worker: a session for each run, and the steps of its jobs."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from typing import get_args
+
+from distributed import Worker, get_worker
+from distributed.core import Status
+
+from pinprobe.checks.registry import CHECKS
+from pinprobe.environments.variables import device_variables
+from pinprobe.model.record import Side
+from pinprobe.runner.cluster import files
+from pinprobe.runner.cluster.messages import FINGERPRINT, Answer, Brief, Greeting, Slots, Step
+from pinprobe.runner.job import Job, Listener
+from pinprobe.runner.session import Session
+from pinprobe.supervisor import machine
+from pinprobe.support import system
+from pinprobe.support.errors import BadInput
+from pinprobe.support.privacy import public, scrub
+from pinprobe.support.processes import Cancelled
+
+TICK = 0.2
+AT_WORK = (Status.running, Status.paused, Status.closing_gracefully)
+
+
+class Run:
+    """One run on one worker. It lasts as long as the worker holds the client's token.
+
+    Dask can't interrupt a task, and a client that is killed can't ask it to. But the scheduler
+    frees a client's data once its connection closes, for whatever reason, and that ends the run.
+    """
+
+    def __init__(self, worker: Worker, token: str, run: str, brief: Brief) -> None:
+        self.worker, self.token, self.run = worker, token, run
+        self._exits = contextlib.ExitStack()
+        scratch = self._exits.enter_context(machine.scratch())
+        self.carried, self._out = scratch / "carried", scratch / "out"
+        brief = files.unpack(brief, self.carried)
+        self._session = Session(brief.pairs, brief.settings, scratch, threading.Event())
+        self._exits.callback(self._session.close)
+        self._jobs: dict[str, Job] = {}
+        self._steps = 0
+        self._changed = threading.Condition()
+
+    def watch(self) -> None:
+        with self._exits:
+            while self.token in self.worker.data and self.worker.status in AT_WORK:
+                self._session.stop.wait(TICK)
+            self._session.stop.set()
+            del _runs[self.token]
+            with self._changed:
+                self._changed.wait_for(lambda: not self._steps)
+
+    def step(self, pair: str, step: Step, slots: Slots) -> Answer:
+        with self._in_use():
+            if step == "prepare":
+                place = (self._out, self.run, Listener(self._tell))
+                self._jobs[pair] = Job(self._session, self._session.pairs[pair], slots, *place)
+                self._jobs[pair].prepare()
+            else:
+                for workload in self._jobs[pair].workloads(CHECKS[step]):
+                    self._jobs[pair].run(CHECKS[step], workload)
+            if self._session.stop.is_set():
+                raise Cancelled
+            return Answer(record=self._jobs[pair].record, logs=_take_logs(self._jobs[pair]))
+
+    @contextlib.contextmanager
+    def _in_use(self) -> Iterator[None]:
+        """Keeps the scratch folder from being removed under a step."""
+        with self._changed:
+            if self._session.stop.is_set():
+                raise Cancelled
+            self._steps += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._steps -= 1
+                self._changed.notify_all()
+
+    def _tell(self, pair: str, text: str) -> None:
+        self.worker.log_event(topic(self.run), [pair, text])
+
+
+_runs: dict[str, Run] = {}
+
+
+def topic(run: str) -> str:
+    return f"pinprobe-{run}"
+
+
+def fingerprint() -> str:
+    """The one call whose name and answer must stay the same in every release."""
+    return FINGERPRINT
+
+
+def greet() -> str:
+    greeting = Greeting(machine=system.this_machine(), variables=public(device_variables()))
+    try:
+        system.require_supported()
+    except BadInput as error:
+        greeting.refusal = str(error)
+    return greeting.model_dump_json()
+
+
+def begin(token: str, run: str, brief: str, dask_worker: Worker) -> None:
+    session = _runs[token] = Run(dask_worker, token, run, Brief.model_validate_json(brief))
+    threading.Thread(target=session.watch, name="pinprobe", daemon=True).start()
+
+
+def receive(token: str, name: str, chunk: bytes) -> None:
+    path = _runs[token].carried / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        file.write(chunk)
+
+
+def perform(run: str, pair: str, step: Step, slots: Slots) -> str:
+    """The task. Dask would take a token among its arguments for a dependency, so it has none."""
+    here, newest_first = get_worker(), list(_runs.values())[::-1]
+    session = next((s for s in newest_first if s.worker is here and s.run == run), None)
+    try:
+        answer = session.step(pair, step, slots) if session else Answer()
+    except Cancelled:
+        answer = Answer()
+    except OSError as error:
+        answer = Answer(error=scrub(str(error)))
+    return answer.model_dump_json()
+
+
+def _take_logs(job: Job) -> dict[Side, str]:
+    logs: dict[Side, str] = {}
+    for side in get_args(Side):
+        for path in sorted(job.folder.glob(f"*-{side}.log")):
+            logs[side] = logs.get(side, "") + path.read_text(encoding="utf-8", errors="replace")
+            path.unlink()
+    return logs

@@ -1,0 +1,214 @@
+"""Take one pair from its pins to a record, saving the record after every step."""
+
+import errno
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pinprobe.checks import failures
+from pinprobe.checks.base import Check
+from pinprobe.checks.registry import CHECKS
+from pinprobe.environments.cache import other_platform
+from pinprobe.environments.identity import pair_digest
+from pinprobe.environments.install import lock_lines
+from pinprobe.environments.uv import NoEnvironment
+from pinprobe.environments.variables import device_variables
+from pinprobe.model.job import Pair, Settings, Workload
+from pinprobe.model.record import Lock, Problem, Record, Result, Trace, Traces
+from pinprobe.runner.measure import run_check
+from pinprobe.runner.session import Session
+from pinprobe.store import records as store
+from pinprobe.supervisor import machine
+from pinprobe.supervisor.sides import Sides, Targets
+from pinprobe.supervisor.target import Target
+from pinprobe.supervisor.worker import Budget
+from pinprobe.support import system
+from pinprobe.support.files import write_whole
+from pinprobe.support.privacy import public
+from pinprobe.worker.protocol import Skipped
+
+
+@dataclass
+class Listener:
+    status: Callable[[str, str], None] = lambda pair, text: None
+    result: Callable[[str, Result], None] = lambda pair, result: None
+    time_left: Callable[[float], None] = lambda seconds: None
+
+
+class Job:
+    def __init__(
+        self,
+        session: Session,
+        pair: Pair,
+        slots: list[tuple[str, str | None]],
+        out: Path,
+        run: str,
+        listener: Listener | None = None,
+    ) -> None:
+        """`slots` are the checks and workloads to do, apart from a check of the wheels."""
+        self.session, self.pair, self.out = session, pair, out
+        self.listener = listener or Listener()
+        self.folder = store.pair_folder(out, run, pair.id)
+        self.record = Record(
+            run=run,
+            date=datetime.now(UTC),
+            pair=pair.id,
+            pins=pair_digest(pair, session.settings.find_links),
+            machine=system.this_machine(),
+            variables=public(device_variables()),
+            planned=slots,
+        )
+        self.target: Target | None = None
+        self._has_plugin = pair.plugin is not None
+        self._budget = Budget(session.settings.pair_seconds)
+        self._broken: dict[str | None, str] = {}
+        self._changing = threading.RLock()
+
+    def prepare(self) -> None:
+        self.listener.status(self.pair.id, "resolving")
+        try:
+            lock = self.record.lock = self.session.lock(self.pair)
+            write_whole(
+                self.folder / "lock.txt",
+                "\n".join(lock_lines(lock.requirements, lock.packages)) + "\n",
+            )
+            if lock.platform != system.host_platform():
+                raise other_platform(lock.platform)
+            if self.record.planned:
+                self.listener.status(
+                    self.pair.id,
+                    f"installing {' '.join(lock.requirements + lock.caps)} on Python {lock.python}",
+                )
+                self.target = self.session.target(self.pair)
+        except NoEnvironment as error:
+            self.record.problem = self._as_meant(error.problem)
+        except OSError as error:
+            self.record.problem = _machine_problem(error)
+        problem = self.record.problem
+        self.listener.status(self.pair.id, problem.message if problem else "ready")
+        self._save()
+
+    def adopt(self, target: Target, lock: Lock) -> None:
+        """In place of `prepare`, for an environment that exists already."""
+        self.target, self.record.lock = target, lock
+
+    @property
+    def checks(self) -> list[Check]:
+        return checks_to_do(self.record, self.pair, self.session.settings)
+
+    def workloads(self, check: Check) -> list[Workload | None]:
+        named = {workload.name: workload for workload in self.session.settings.workloads}
+        planned = [
+            named.get(name or "") for asked, name in self.record.planned if asked == check.name
+        ]
+        return planned or [None]
+
+    def run(self, check: Check, workload: Workload | None) -> None:
+        try:
+            if check.runs_on == "wheels":
+                self._inspect(check)
+            elif self.target and self._budget.seconds > 0:
+                self._keep(self._measure(check, workload, self.target))
+        except OSError as error:
+            self.record.problem, self.target = _machine_problem(error), None
+            self._save()
+
+    def baseline(self) -> tuple[Target | None, str | None]:
+        """Its target, or why it has none."""
+        baseline = self.session.baseline(self.pair)
+        if baseline is None or baseline.id == self.pair.id:
+            return None, None
+        try:
+            return self.session.target(baseline), None
+        except NoEnvironment as error:
+            return None, f"{baseline.id} can't run here. {error}".rstrip(".")
+
+    def _inspect(self, check: Check) -> None:
+        assert self.record.lock
+        self.listener.status(self.pair.id, check.name)
+        python = self.target.python if self.target else None
+        find_links = self.session.settings.find_links
+        with machine.processor(self.session.stop):
+            self.record.links = check.inspect(self.pair, self.record.lock, python, find_links)
+        self.listener.status(self.pair.id, self.record.links.summary() if self.record.links else "")
+        self._save()
+
+    def _as_meant(self, problem: Problem) -> Problem:
+        """An index that is down doesn't make another platform's pair unfinished business."""
+        elsewhere = self.pair.platform not in (None, system.host_platform())
+        return (
+            other_platform(str(self.pair.platform)).problem
+            if elsewhere and problem.incomplete
+            else problem
+        )
+
+    def _measure(self, check: Check, workload: Workload | None, target: Target) -> Result:
+        name = workload and workload.name
+        self.listener.status(self.pair.id, check.name + (f" on {name}" if name else ""))
+        other, no_baseline = self.baseline() if check.needs_baseline else (None, None)
+        targets = Targets(target, other, self._has_plugin)
+        sides = self.session.sides(targets, workload, self.folder / check.name)
+        if name in self._broken:
+            check = _LeftOut(check.name, self._broken[name])
+        result = run_check(check, replace(sides, budget=self._budget))
+        self._has_plugin |= result.has_plugin
+        result.no_baseline = result.no_baseline or no_baseline
+        if baseline := self.session.baseline(self.pair):
+            result.baseline_id = baseline.id
+            result.baseline_pins = pair_digest(baseline, self.session.settings.find_links)
+        return result
+
+    def _keep(self, result: Result) -> None:
+        failure = result.subject.failure
+        if failure and "No space left on device" in failure.message:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        if failure and not failures.excuse(failure):
+            if failure.phase == "import":
+                self.target = None
+            elif result.workload and failure.cause == "stall":
+                # Each further check would sit through the same hang.
+                self._broken[result.workload] = (
+                    f"Left out, since the workload hangs in {result.check}."
+                )
+        with self._changing:
+            self.record.results.append(result)
+            self.record.results.sort(key=lambda r: self.record.planned.index((r.check, r.workload)))
+            self._save()
+        self.listener.result(self.pair.id, result)
+
+    def _save(self) -> None:
+        with self._changing:
+            store.save(self.out, self.record)
+
+
+@dataclass
+class _LeftOut(Check):
+    name: str
+    reason: str
+    question: str = ""
+
+    def measure(self, sides: Sides) -> Traces:
+        return Traces(subject=Trace(events=[Skipped(self.reason)]))
+
+
+def checks_to_do(record: Record, pair: Pair, settings: Settings) -> list[Check]:
+    """For a pair that has been prepared, in the order in which to run them."""
+    planned = {name for name, _ in record.planned if not record.problem}
+    if pair.plugin and record.lock:
+        planned |= {name for name in settings.checks if CHECKS[name].runs_on == "wheels"}
+    checks = [check for check in CHECKS.values() if check.name in planned]
+    return sorted(checks, key=lambda check: (not check.first, not check.own_worker, check.timed))
+
+
+def more_follows_the_first(records: Iterable[Record]) -> bool:
+    planned = (name for record in records if not record.problem for name, _ in record.planned)
+    return {CHECKS[name].first for name in planned} == {True, False}
+
+
+def _machine_problem(error: OSError) -> Problem:
+    advice = " Free some space: `pinprobe clean`." if error.errno == errno.ENOSPC else ""
+    return Problem(
+        cause="machine", message=f"This machine failed: {error.strerror or error}.{advice}"
+    )

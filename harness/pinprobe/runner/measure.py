@@ -1,0 +1,44 @@
+"""The one way to run a check, for `run`, `doctor`, `diagnose` and `bisect` alike."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from pinprobe.checks.base import Check
+from pinprobe.checks.cells import judge_result
+from pinprobe.model.record import Result
+from pinprobe.supervisor.sides import Sides
+
+FROM_A_USED_WORKER = {"crashes", "hangs", "leaks"}
+"""Findings that an earlier task in the same process could have caused."""
+
+
+def run_check(check: Check, sides: Sides) -> Result:
+    """A finding that may come from a used worker or an outdated witness is measured again."""
+    if not check.needs_baseline:
+        sides = replace(sides, targets=replace(sides.targets, baseline=None))
+    result = _measured(check, sides)
+    with sides.processor():
+        kinds = {finding.kind for finding in judge_result(result).findings}
+    # A user's workload may read data that has changed since, in a way that we can't see.
+    outdated = kinds and sides.seen.recalled and sides.workload and not sides.workload.builtin
+    if sides.seen.used_worker and kinds & FROM_A_USED_WORKER:
+        return _measured(check, replace(sides.anew("subject"), recall=not outdated))
+    return _measured(check, replace(sides, recall=False)) if outdated else result
+
+
+def _measured(check: Check, sides: Sides) -> Result:
+    traces, workload, no_baseline = check.measure(sides), sides.workload, None
+    if traces.baseline and traces.baseline.runtime is None:
+        traces.baseline, no_baseline = None, "it doesn't load"
+    return Result(
+        **dict(traces),
+        check=check.name,
+        workload=workload and workload.name,
+        source=workload and workload.source,
+        code=workload.code if workload else "",
+        date=datetime.now(UTC),
+        profile=sides.settings.profile,
+        slowdown=sides.settings.limits.slowdown,
+        has_plugin=sides.has_plugin,
+        no_baseline=no_baseline,
+    )

@@ -1,0 +1,86 @@
+"""What the pairs of one run on one machine share: environments, baselines, workers and results."""
+
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pinprobe.environments.cache import EnvironmentCache, add_user
+from pinprobe.environments.uv import NoEnvironment
+from pinprobe.model.job import Pair, Settings, Workload
+from pinprobe.model.record import Lock
+from pinprobe.supervisor import cache, machine
+from pinprobe.supervisor.pool import Pool
+from pinprobe.supervisor.sides import Sides, Targets
+from pinprobe.supervisor.target import Target
+from pinprobe.supervisor.worker import Budget
+from pinprobe.support import privacy
+from pinprobe.worker.protocol import Request
+
+
+class Session:
+    def __init__(
+        self, pairs: Sequence[Pair], settings: Settings, scratch: Path, stop: threading.Event
+    ) -> None:
+        """`pairs` are all that a baseline may be chosen from, in the matrix's order."""
+        self.pairs = {pair.id: pair for pair in pairs}
+        self.settings, self.scratch, self.stop = settings, scratch, stop
+        self.environments = EnvironmentCache(stop, settings.find_links, settings.upgrade)
+        self.pool, self.cache = Pool(scratch, stop, settings.jobs), cache.TaskCache()
+        self._default: list[Pair | None] = []
+        self._choosing = threading.Lock()
+        for pair in pairs:
+            privacy.remember(pair.env)
+
+    def baseline(self, pair: Pair) -> Pair | None:
+        if pair.baseline:
+            return self.pairs[pair.baseline]
+        with self._choosing:
+            if not self._default:
+                pairs = list(self.pairs.values())
+                self._default = [next((p for p in pairs[:-1] if self._runs(p)), pairs[-1])]
+        return self._default[0]
+
+    def lock(self, pair: Pair, asking: Sequence[str] = ()) -> Lock:
+        """Raises NoEnvironment. A pair takes its baseline's Python where it can."""
+        baseline, python = self.baseline(pair), None
+        if baseline and pair.python is None and baseline.id not in (pair.id, *asking):
+            with contextlib.suppress(NoEnvironment):
+                python = self.lock(baseline, [pair.id, *asking]).python
+        return self.environments.lock(pair, python)
+
+    def target(self, pair: Pair) -> Target:
+        """Raises NoEnvironment."""
+        return self._built(pair, self.lock(pair))
+
+    def sides(self, targets: Targets, workload: Workload | None, logs: Path) -> Sides:
+        budget = Budget(self.settings.pair_seconds)
+        return Sides(self.settings, self.pool, self.cache, targets, workload, logs, budget)
+
+    def close(self) -> None:
+        self.pool.close()
+        cache.prune()
+
+    def _built(self, pair: Pair, lock: Lock) -> Target:
+        with machine.processor(self.stop):
+            python = self.environments.python(lock)
+        add_user(self.environments.venv(lock), self.settings.matrix)
+        return Target(python, pair.env)
+
+    def _runs(self, pair: Pair) -> bool:
+        try:
+            target = self._built(pair, self.environments.lock(pair))
+        except NoEnvironment:
+            return False
+        sides = self.sides(Targets(target), None, self.scratch / "import")
+        return sides.run("subject", Request()).trace.failure is None
+
+
+@contextlib.contextmanager
+def open_session(
+    pairs: Sequence[Pair], settings: Settings, stop: threading.Event | None = None
+) -> Iterator[Session]:
+    with machine.scratch() as scratch:
+        session = Session(pairs, settings, scratch, stop or threading.Event())
+        with contextlib.closing(session):
+            yield session

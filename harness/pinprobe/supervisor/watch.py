@@ -1,0 +1,99 @@
+"""Decide when a silent worker has hung, or a growing one must be stopped."""
+
+import contextlib
+import time
+from collections import deque
+
+import psutil
+
+from pinprobe.model.job import Limits
+from pinprobe.model.record import Failure
+from pinprobe.support import system
+from pinprobe.support.units import size
+
+BUSY_SHARE = 0.05
+"""Below this share of one core, a process is idle. Polling in a loop takes far less."""
+BUSY_PATIENCE = 10
+LONGEST_TICK = 2.0
+"""A longer gap between two looks means that the machine slept, and doesn't count."""
+
+
+class Watch:
+    """Listens for progress, not for a heartbeat: a heartbeat goes on through a native hang."""
+
+    def __init__(self, limits: Limits, phase: str = "import") -> None:
+        self.limits, self.phase = limits, phase
+        self.step: int | None = None
+        self.peak = 0
+        self._sizes: deque[tuple[int, int]] = deque(maxlen=64)
+        self.heard()
+        self.go_on()
+
+    def go_on(self) -> None:
+        """The time for which it was paused doesn't count."""
+        self._last = self._counted = time.monotonic()
+
+    def elapsed(self) -> float:
+        """The seconds for which it has run since the last call."""
+        before, self._counted = self._counted, time.monotonic()
+        return self._counted - before
+
+    def heard(self) -> None:
+        self._last = time.monotonic()
+        self._silent = 0.0
+        self._work: deque[tuple[float, float]] = deque()
+
+    def progress(self, phase: str, step: int | None) -> None:
+        if phase != self.phase:
+            self._sizes.clear()
+        self.phase, self.step = phase, step
+
+    def look(self, family: list[psutil.Process], log_writes: int) -> Failure | None:
+        now = time.monotonic()
+        self._silent += min(now - self._last, LONGEST_TICK)
+        self._last = now
+        cpu, used = 0.0, 0
+        for process in family:
+            with contextlib.suppress(psutil.Error):
+                cpu += sum(process.cpu_times()[:4])
+                used += system.footprint(process)
+        self.peak = max(self.peak, used)
+        # A download's progress bar costs no CPU, yet isn't idle.
+        return self._runaway(used) or self._stall(cpu + log_writes)
+
+    def failure(self, **fields: object) -> Failure:
+        return Failure.model_validate({"phase": self.phase, "step": self.step, **fields})
+
+    def _stall(self, work: float) -> Failure | None:
+        patience = self.limits.stall_seconds
+        self._work.append((self._silent, work))
+        while len(self._work) > 1 and self._silent - self._work[1][0] >= patience:
+            self._work.popleft()
+        since, before = self._work[0]
+        idle = self._silent - since >= patience and work - before < BUSY_SHARE * patience
+        # macOS scans newly installed libraries in a process of its own, while the import waits.
+        if idle and self.phase != "import":
+            return self.failure(cause="stall", message=f"silent and idle for {patience:g} s")
+        if self._silent >= BUSY_PATIENCE * patience:
+            how = "silent and idle" if idle else "busy but silent"
+            return self.failure(cause="stall", message=f"{how} for {self._silent:.0f} s")
+        return None
+
+    def _runaway(self, used: int) -> Failure | None:
+        if self.step is not None and (not self._sizes or self._sizes[-1][0] != self.step):
+            self._sizes.append((self.step, used))
+        memory = psutil.virtual_memory()
+        limit = self.limits.memory_gb * 1e9 if self.limits.memory_gb else 0.75 * memory.total
+        squeezed = memory.available < 0.03 * memory.total and used > 0.25 * memory.total
+        if used < limit and not squeezed:
+            return None
+        stopped = f"stopped at {size(used)} to save the machine"
+        # The first steps allocate what the model needs; only growth after them is a leak.
+        later = [(step, at) for step, at in self._sizes if step > 1]
+        if len(later) < 2 or later[-1][1] <= later[0][1] or later[-1][0] <= later[0][0]:
+            advice = "use a smaller workload, or raise memory_gb under [limits]"
+            return self.failure(cause="timeout", message=f"{stopped}; {advice}")
+        rate = (later[-1][1] - later[0][1]) / (later[-1][0] - later[0][0])
+        return self.failure(
+            cause="runaway", message=f"grew by {size(rate)} a step, and was {stopped}"
+        )

@@ -1,1 +1,0 @@
-"""Pure functions from records to findings, one module per check."""

@@ -1,0 +1,98 @@
+"""What the tasks need of a framework."""
+
+from __future__ import annotations
+
+import abc
+import contextlib
+import itertools
+from pathlib import Path
+from typing import Any, Callable, ContextManager, Sequence
+
+from ..protocol import ExecutedOp, Runtime
+from ..task import Task
+
+
+class Tap(abc.ABC):
+    """Carries a value out of a compiled training step."""
+
+    @abc.abstractmethod
+    def write(self, tensor: Any) -> None: ...
+
+    @abc.abstractmethod
+    def read(self) -> Any: ...
+
+
+class Backend(abc.ABC):
+    keras: Any
+    """The Keras that a workload gets unless it imports another."""
+    can_replicate = False
+
+    @abc.abstractmethod
+    def runtime(self) -> Runtime: ...
+
+    @abc.abstractmethod
+    def seed(self, value: int) -> None: ...
+
+    @abc.abstractmethod
+    def to_tensor(self, array: Any, dtype: Any = None) -> Any: ...
+
+    @abc.abstractmethod
+    def to_array(self, tensor: Any) -> Any:
+        """Waits for the device. A sparse gradient becomes dense."""
+
+    @abc.abstractmethod
+    def compiled(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The function as a graph, where the framework has graphs."""
+
+    @abc.abstractmethod
+    def gradients(
+        self, model: Any, x: Any, weights: Sequence[Any], along: Callable[[Any], Any]
+    ) -> tuple[Any, list[Any]]:
+        """The first output in inference, and the gradients of the outputs weighted by `along`."""
+
+    @abc.abstractmethod
+    def tap(self, shape: Sequence[int]) -> Tap: ...
+
+    @abc.abstractmethod
+    def executed(self) -> ContextManager[list[ExecutedOp]]:
+        """The list is filled in when the block ends, with the ops that first ran inside it."""
+
+    @abc.abstractmethod
+    def random_ops(self) -> ContextManager[set[str]]:
+        """Collect the framework's own random op types that are run or traced inside the block."""
+
+    @abc.abstractmethod
+    def device_memory(self) -> int:
+        """Bytes in use by the devices' own count; 0 where they keep none."""
+
+    @abc.abstractmethod
+    def op_probes(self) -> dict[str, Any]:
+        """The table of the `ops` check, by name."""
+
+    def profile(self, scratch: Path) -> ContextManager[dict[str, Any]]:
+        """The dict is filled in when the block ends, with the fields of `Profiled` in seconds."""
+        return contextlib.nullcontext({})
+
+    def scope_of(self, model: Any) -> ContextManager[object]:
+        """Where the model's variables must be made."""
+        return contextlib.nullcontext()
+
+    def replicas_of(self, model: Any) -> list[str] | None:
+        """The device type of each of the model's replicas, or None if it isn't distributed."""
+        return None
+
+    def replicated(self, most: int) -> Callable[[Any], ContextManager[object]]:
+        """Given a workload's module, a scope in which its model gets up to `most` replicas."""
+        raise NotImplementedError
+
+    def record_ops(self, task: Task) -> ContextManager[object]:
+        """Run eagerly inside the block, and report each op and layer for `diagnose`."""
+        return contextlib.nullcontext()
+
+    def repeated(self, batch: tuple[Any, ...]) -> Any:
+        """One batch over and over, as data for `fit`."""
+        return (batch for _ in itertools.count())
+
+    def sparse_rows(self, values: Any, rows: Any, shape: Sequence[int]) -> Any:
+        """A gradient that names its rows, or None where the framework's are always dense."""
+        return None

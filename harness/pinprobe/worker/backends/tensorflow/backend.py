@@ -1,0 +1,161 @@
+"""TensorFlow as a `Backend`."""
+
+from __future__ import annotations
+
+import contextlib
+import platform
+import sys
+from pathlib import Path
+from typing import Any, Callable, ContextManager, Iterator, Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from ...protocol import Device, ExecutedOp, Runtime, Setup
+from ...task import Task
+from ..base import Backend, Tap
+from ..keras.layer_source import Layers
+from . import placement, profiling, strategies
+from .loading import Kernels
+
+_config = tf.config.experimental
+
+
+class TensorFlow(Backend):
+    can_replicate = True
+
+    def __init__(self, setup: Setup, stock: Kernels | None) -> None:
+        strategies.split_cpu(setup.logical_cpus)
+        exec(setup.prelude, {"tf": tf})
+        self.keras = tf.keras
+        self._devices = _devices()
+        self._placer = placement.Placer(stock, any(d.type != "CPU" for d in self._devices))
+        _keep_autograph_out()
+
+    def runtime(self) -> Runtime:
+        package = sys.modules[tf.keras.Model.__module__.split(".")[0]]
+        return Runtime(
+            python=platform.python_version(),
+            tensorflow=tf.__version__,
+            keras=str(getattr(package, "__version__", "")),
+            devices=self._devices,
+            plugin_kernels=len(self._placer.plugin_kernels),
+            tf32=_uses_tf32(),
+        )
+
+    def seed(self, value: int) -> None:
+        tf.random.set_seed(value)
+
+    def to_tensor(self, array: Any, dtype: Any = None) -> Any:
+        return tf.cast(tf.constant(array), dtype) if dtype else tf.constant(array)
+
+    def to_array(self, tensor: Any) -> Any:
+        if isinstance(tensor, tf.IndexedSlices):
+            tensor = tf.convert_to_tensor(tensor)
+        return np.asarray(tensor.numpy() if hasattr(tensor, "numpy") else tensor)
+
+    def compiled(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return tf.function(function, autograph=False)
+
+    def gradients(
+        self, model: Any, x: Any, weights: Sequence[Any], along: Callable[[Any], Any]
+    ) -> tuple[Any, list[Any]]:
+        with tf.GradientTape() as tape:
+            outputs = [tf.cast(y, "float32") for y in tf.nest.flatten(model(x, training=False))]
+            total = sum(tf.reduce_sum(y * along(y.shape)) for y in outputs)
+        # Keras 3 wraps its variables.
+        sources = [w if isinstance(w, tf.Variable) else w.value for w in weights]
+        return outputs[0], tape.gradient(total, sources)
+
+    def tap(self, shape: Sequence[int]) -> Tap:
+        return _VariableTap(shape)
+
+    def executed(self) -> ContextManager[list[ExecutedOp]]:
+        return self._placer.executed()
+
+    def random_ops(self) -> ContextManager[set[str]]:
+        return placement.random_ops()
+
+    def device_memory(self) -> int:
+        total = 0
+        for device in strategies.logical_devices():
+            if device.device_type != "CPU":
+                with contextlib.suppress(AttributeError, ValueError, tf.errors.OpError):
+                    total += _config.get_memory_info(device.name)["current"]
+        return total
+
+    def op_probes(self) -> dict[str, Any]:
+        from .ops.table import PROBES
+
+        return PROBES
+
+    def profile(self, scratch: Path) -> ContextManager[dict[str, Any]]:
+        return profiling.profile(scratch)
+
+    def scope_of(self, model: Any) -> ContextManager[object]:
+        return strategies.strategy_of(model).scope()
+
+    def replicas_of(self, model: Any) -> list[str] | None:
+        strategy = strategies.strategy_of(model)
+        if strategy is strategies.NO_STRATEGY:
+            return None
+        kind = placement.device_type(strategy.extended.worker_devices[0])
+        return [kind] * strategy.num_replicas_in_sync
+
+    def replicated(self, most: int) -> Callable[[Any], ContextManager[object]]:
+        return strategies.scope(most)
+
+    @contextlib.contextmanager
+    def record_ops(self, task: Task) -> Iterator[None]:
+        from .tape import Tape
+
+        eagerly = getattr(tf.config, "run_functions_eagerly", None)
+        eagerly = eagerly or tf.config.experimental_run_functions_eagerly
+        layers = Layers(task)
+        eagerly(True)
+        try:
+            with layers.watching(), placement.op_callback(Tape(task, layers.stack).note):
+                yield
+        finally:
+            eagerly(False)
+
+    def repeated(self, batch: tuple[Any, ...]) -> Any:
+        return tf.data.Dataset.from_tensors(batch).repeat()
+
+    def sparse_rows(self, values: Any, rows: Any, shape: Sequence[int]) -> Any:
+        return tf.IndexedSlices(tf.constant(values), tf.constant(rows), tf.constant(shape))
+
+
+class _VariableTap(Tap):
+    def __init__(self, shape: Sequence[int]) -> None:
+        self._variable = tf.Variable(np.zeros(shape, "float32"), trainable=False)
+
+    def write(self, tensor: Any) -> None:
+        self._variable.assign(tf.cast(tf.convert_to_tensor(tensor), "float32"))
+
+    def read(self) -> Any:
+        return np.array(self._variable.numpy())
+
+
+def _devices() -> list[Device]:
+    details: Any = getattr(_config, "get_device_details", lambda device: {})
+    return [
+        Device(device.device_type, details(device).get("device_name", ""))
+        for device in _config.list_physical_devices()
+        if not device.device_type.startswith("XLA_")
+    ]
+
+
+def _uses_tf32() -> bool:
+    enabled = getattr(_config, "tensor_float_32_execution_enabled", lambda: False)()
+    return enabled and any(
+        _config.get_device_details(gpu).get("compute_capability", (0, 0)) >= (8, 0)
+        for gpu in _config.list_physical_devices("GPU")
+    )
+
+
+def _keep_autograph_out() -> None:
+    """Our hooks are called from users' converted functions, and must run as plain Python."""
+    from tensorflow.python.autograph.core import config
+
+    config.CONVERSION_RULES = (config.DoNotConvert("pinprobe"), *config.CONVERSION_RULES)

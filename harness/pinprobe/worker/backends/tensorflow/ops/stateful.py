@@ -1,0 +1,116 @@
+"""Probes of what changes from call to call: updates, random draws and whole Keras models."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Callable, Sequence
+
+import numpy as np
+import tensorflow as tf
+
+from ....reference import distance
+from ....tasks.ops.cases import draw
+from ....tasks.ops.events import Trial
+from ....tasks.ops.inputs import Array
+from ....tasks.ops.recorder import MODES, TYPES, ProbeRecorder
+from . import to_array, to_tensor, usable
+
+STEPS = 3
+DRAWS = 65537
+_POINTS = np.arange(-4, 12, 1 / 16) + 1 / 1024
+
+
+def _in_mode(mode: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    return tf.function(function, autograph=False) if mode == "graph" else function
+
+
+@dataclass
+class Update:
+    """A few steps of an optimizer, in float32, which mixed precision also keeps its weights in."""
+
+    name: str
+    start: Callable[[list[Any]], Callable[[list[Any]], Any]]
+    """Takes the variables, and returns the function that applies their gradients."""
+    reference: Callable[[Array, list[Array]], Array]
+    """The weights after all steps, from the first weights and each step's gradient."""
+    shapes: str = "1 3x17 65537"
+
+    def run(self, recorder: ProbeRecorder) -> None:
+        weights, *steps = [draw(f"{self.name}{n}", self.shapes, ())[1] for n in range(STEPS + 1)]
+        wanted = [self.reference(w, list(each)) for w, each in zip(weights, zip(*steps))]
+        for mode in MODES:
+            trial = Trial("float32", mode, "update", self.shapes)
+            with recorder.attempt(trial), recorder.watch("float32"):
+                variables = [tf.Variable(to_tensor(array, "float32")) for array in weights]
+                apply = _in_mode(mode, self.start(variables))
+                for gradients in steps:
+                    apply([to_tensor(array, "float32") for array in gradients])
+                for shape, variable, first, want in zip(
+                    self.shapes.split(), variables, weights, wanted
+                ):
+                    error = distance.elementwise(to_array(variable) - first, want - first)
+                    recorder.record(replace(trial, shape=shape), error)
+
+
+@dataclass
+class Draw:
+    """A random op: it must follow its distribution, and two calls must be unrelated."""
+
+    name: str
+    call: Callable[[Any, Any], Any]
+    """Takes a count and a type."""
+    cdf: Callable[[Array], Array]
+    types: Sequence[str] = TYPES
+    repeats: bool = False
+    """For a stateless op, whose calls must be equal instead."""
+
+    def run(self, recorder: ProbeRecorder) -> None:
+        for dtype in usable(recorder, self.types):
+            for mode in MODES:
+                trial = Trial(dtype, mode, "distribution", str(DRAWS))
+                with recorder.attempt(trial), recorder.watch(dtype):
+                    self._measure(recorder, trial)
+
+    def _measure(self, recorder: ProbeRecorder, trial: Trial) -> None:
+        call = _in_mode(trial.mode, lambda count: self.call(count, tf.as_dtype(trial.dtype)))
+        for count in (DRAWS, 257):
+            first, second = (to_array(call(tf.constant(count))).ravel() for _ in range(2))
+            again = replace(trial, direction="repetition", shape=str(count))
+            recorder.record(again, float(np.array_equal(first, second) != self.repeats))
+            if count == DRAWS:
+                recorder.record(trial, self._misfit(first))
+                recorder.record(again, 0 if self.repeats else _correlation(first, second))
+
+    def _misfit(self, values: Array) -> float:
+        """The Kolmogorov-Smirnov distance, at points that no discrete distribution lands on."""
+        if values.size != DRAWS or not np.isfinite(values).all():
+            return float("inf")
+        shares = np.searchsorted(np.sort(values), _POINTS) / values.size
+        return float(np.abs(shares - self.cdf(_POINTS)).max())
+
+
+def _correlation(first: Array, second: Array) -> float:
+    a, b = (values - np.mean(values, dtype="float64") for values in (first, second))
+    spread = float(a.std() * b.std())
+    return abs(float(np.mean(a * b))) / spread if spread > 0 else 1.0
+
+
+@dataclass
+class Feature:
+    """Several steps that make their own graph, such as Keras's `fit`. Both sides return a list."""
+
+    name: str
+    call: Callable[..., Sequence[Any]]
+    reference: Callable[..., Sequence[Any]]
+    shapes: str
+    fills: Sequence[Any] = ()
+    direction: str = "forward"
+
+    def run(self, recorder: ProbeRecorder) -> None:
+        arrays = draw(self.name, self.shapes, self.fills)[1]
+        wanted = self.reference(*arrays)
+        trial = Trial("float32", "graph", self.direction, self.shapes)
+        with recorder.attempt(trial), recorder.watch("float32"):
+            results = self.call(*(array.astype("float32") for array in arrays))
+            for got, want in zip(results, wanted):
+                recorder.record(trial, distance.elementwise(np.asarray(got), want))

@@ -1,0 +1,112 @@
+"""Losses. The predictions come first, and only they are differentiated."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from .....reference import kernels as ref
+from .....reference import values
+from .....tasks.ops.inputs import (
+    Array,
+    below,
+    binary,
+    halves,
+    index,
+    normal,
+    unit,
+    wide,
+)
+from ..functions import Op
+from .shapes import SINGLE, TWO
+
+losses = tf.keras.losses
+LABELLED = "4x8 4; 1x1 1; 3x17 3; 2x65537 2"
+SEVERAL = "4x8 4x8; 3x17 3x17; 1x65537 1x65537"
+
+
+def _shares(x: Array) -> Array:
+    return x / x.sum(-1, keepdims=True)
+
+
+def _huber(p: Array, y: Array) -> Array:
+    return np.where(abs(p - y) < 1, (p - y) ** 2 / 2, abs(p - y) - 0.5).mean()
+
+
+def _ctc(logits: Any, labels: Any) -> Any:
+    sparse = tf.sparse.from_dense(labels + 1)
+    return tf.nn.ctc_loss(sparse, logits, None, [8, 8], logits_time_major=False, blank_index=0)
+
+
+PROBES = [
+    Op(
+        "softmax-cross-entropy",
+        lambda x, y: tf.nn.softmax_cross_entropy_with_logits(
+            tf.one_hot(y, tf.shape(x)[1], dtype=x.dtype), x
+        ),
+        lambda x, y: -values.pick(ref.log_softmax(x), y),
+        LABELLED,
+        [normal, index(1)],
+    ),
+    Op(
+        "sparse-cross-entropy",
+        lambda x, y: tf.nn.sparse_softmax_cross_entropy_with_logits(y, x),
+        lambda x, y: -values.pick(ref.log_softmax(x), y),
+        LABELLED,
+        [normal, index(1)],
+    ),
+    Op(
+        "sigmoid-cross-entropy",
+        lambda x, y: tf.nn.sigmoid_cross_entropy_with_logits(y, x),
+        lambda x, y: ref.softplus(x) - x * y,
+        TWO,
+        [wide, binary],
+        1,
+    ),
+    Op(
+        "categorical-crossentropy",
+        lambda p, y: losses.categorical_crossentropy(y, p),
+        lambda p, y: -(y * np.log(_shares(p))).sum(1),
+        SEVERAL,
+        [unit, unit],
+        1,
+        SINGLE,
+    ),
+    Op(
+        "binary-crossentropy",
+        lambda p, y: losses.binary_crossentropy(y, p),
+        lambda p, y: -np.log(abs(1 - y - p)).mean(1),
+        TWO,
+        [unit, binary],
+        1,
+        SINGLE,
+    ),
+    Op(
+        "mean-squared-error",
+        lambda p, y: losses.MSE(y, p),
+        lambda p, y: ((p - y) ** 2).mean(1),
+        TWO,
+        gradients=1,
+    ),
+    Op(
+        "mean-absolute-error",
+        lambda p, y: losses.MAE(y, p),
+        lambda p, y: abs(p - y).mean(1),
+        TWO,
+        [normal, halves],
+        1,
+    ),
+    Op("huber", lambda p, y: losses.Huber()(y, p), _huber, TWO, [normal, halves], 1, SINGLE),
+    Op(
+        "kl-divergence",
+        lambda p, y: losses.KLD(y, p),
+        lambda p, y: (y * np.log(y / p)).sum(1),
+        TWO,
+        [unit, unit],
+        1,
+        SINGLE,
+    ),
+    Op("ctc", _ctc, None, "2x8x5 2x3", [normal, below(4)]),
+]

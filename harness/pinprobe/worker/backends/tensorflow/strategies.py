@@ -1,0 +1,73 @@
+"""Several replicas: over real devices where there are some, else over parts of the CPU."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import functools
+import os
+from typing import Any, Callable, ContextManager, Iterator
+
+import tensorflow as tf
+
+_config = tf.config.experimental
+NO_STRATEGY = tf.distribute.get_strategy()
+
+
+def split_cpu(count: int) -> None:
+    if count > 1:
+        # Feeding a replica blocks a thread, so with fewer threads than devices `fit` deadlocks.
+        # But a plugin that chose a number may not be safe with more.
+        if not _set_by_a_library("TF_NUM_INTEROP_THREADS"):
+            threads = max(3 * count, os.cpu_count() or 1)
+            tf.config.threading.set_inter_op_parallelism_threads(threads)
+        cpu = _config.list_physical_devices("CPU")[0]
+        parts = [_config.VirtualDeviceConfiguration() for _ in range(count)]
+        _config.set_virtual_device_configuration(cpu, parts)
+
+
+def _set_by_a_library(variable: str) -> bool:
+    """`os.environ` is a copy from before the import, and misses what C code has set since."""
+    getenv = ctypes.CDLL(None).getenv
+    getenv.restype = ctypes.c_char_p
+    return getenv(variable.encode()) != os.environb.get(variable.encode())
+
+
+def logical_devices() -> list[Any]:
+    return [d for d in _config.list_logical_devices() if not d.device_type.startswith("XLA_")]
+
+
+def strategy_of(model: Any) -> Any:
+    names = ("distribute_strategy", "_distribution_strategy")
+    found = (getattr(model, name, None) for name in names)
+    return next(filter(None, found), tf.distribute.get_strategy())
+
+
+_MIRRORED = tf.distribute.MirroredStrategy
+
+
+def scope(most: int) -> Callable[[Any], ContextManager[object]]:
+    """From now on, a workload that makes its own MirroredStrategy gets the one under test."""
+
+    @contextlib.contextmanager
+    def enter(module: Any) -> Iterator[None]:
+        own = most > 1 and hasattr(module, "make_strategy")
+        tf.distribute.MirroredStrategy = _MIRRORED
+        count = min(most, getattr(module, "MOST_PROBED_REPLICAS", most))
+        made = _mirrored(count) if most > 1 else NO_STRATEGY
+        strategy = module.make_strategy() if own else made
+        tf.distribute.MirroredStrategy = lambda *_, **__: strategy
+        with strategy.scope() if most > 1 else contextlib.nullcontext():
+            yield
+
+    tf.distribute.MirroredStrategy = lambda *_, **__: _mirrored(most) if most > 1 else NO_STRATEGY
+    return enter
+
+
+@functools.lru_cache(maxsize=None)
+def _mirrored(most: int) -> Any:
+    devices = logical_devices()
+    kinds = [device.device_type for device in devices]
+    kind = next((kind for kind in kinds if kind != "CPU" and kinds.count(kind) > 1), "CPU")
+    names = [device.name for device in devices if device.device_type == kind][:most]
+    return _MIRRORED(names, tf.distribute.ReductionToOneDevice() if kind == "CPU" else None)

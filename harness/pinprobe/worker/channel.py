@@ -1,0 +1,53 @@
+"""A worker's line to the runner."""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib.util
+import json
+import os
+import pickle
+import socket
+import sys
+import threading
+from typing import Any
+
+from .protocol import Event
+
+
+class Channel:
+    """Events are sent as they happen, so that a crash keeps all that came before it."""
+
+    def __init__(self, descriptor: int) -> None:
+        os.set_inheritable(descriptor, False)
+        self._socket = socket.socket(fileno=descriptor)
+        self._incoming = self._socket.makefile("rb")
+        self._lock = threading.Lock()
+
+    def emit(self, event: Event) -> None:
+        line = json.dumps({"event": event.tag, **vars(event)}, default=_plain)
+        with self._lock:
+            self._socket.sendall(line.encode() + b"\n")
+
+    def receive(self) -> Any:
+        """Each message follows the files of the modules that it needs from outside this package."""
+        try:
+            files = pickle.load(self._incoming)
+        except EOFError:
+            os._exit(0)  # The runner has gone; a workload's threads must not keep us alive.
+        for name in files.keys() - sys.modules.keys():
+            spec = importlib.util.spec_from_file_location(name, files[name])
+            assert spec and spec.loader
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[name])
+        return _Unpickler(self._incoming).load()
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        """An outside module is loaded without its package, which may need the harness."""
+        return getattr(sys.modules.get(module) or importlib.import_module(module), name)
+
+
+def _plain(value: Any) -> Any:
+    return vars(value) if dataclasses.is_dataclass(value) else value.tolist()

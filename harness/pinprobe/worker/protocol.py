@@ -1,0 +1,160 @@
+"""The messages between the runner and a worker.
+
+The runner sends pickled objects. A worker runs users' code, so it answers in JSON alone, which the
+runner validates against these same classes.
+"""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Sequence
+
+if sys.version_info >= (3, 8):
+    from typing import Literal
+if TYPE_CHECKING:
+    from .task import Task
+
+EVENTS: dict[str, type[Event]] = {}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How a worker loads its framework."""
+
+    backend: str = "tensorflow"
+    hide_plugin: bool = False
+    logical_cpus: int = 1
+    prelude: str = ""
+    """Python to run once the framework is imported: a cure on trial."""
+
+
+@dataclass(frozen=True)
+class WorkloadFile:
+    path: str
+    form: Literal["keras", "step", "script"]
+    builtin: bool
+    args: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a check asks of a worker. A subclass holds the options, and does the work in `run`."""
+
+    def run(self, task: Task) -> None:
+        """Importing the framework is all that a plain Request does."""
+
+    def logical_cpus(self) -> int:
+        return 1
+
+    def worker_label(self) -> str:
+        """Requests with different labels never share a worker."""
+        return ""
+
+    def can_follow(self, earlier: Sequence[Request], workload: WorkloadFile) -> bool:
+        """Whether a worker that has done these for the workload will serve."""
+        return True
+
+
+@dataclass(frozen=True)
+class Assignment:
+    request: Request
+    workload: WorkloadFile | None
+    profile: Literal["quick", "full"]
+    folder: str
+    """Where the task saves its arrays."""
+
+
+class Event:
+    """What a worker reports. A subclass is a dataclass, and is stored under its `tag`."""
+
+    tag: ClassVar[str]
+
+    def __init_subclass__(cls, tag: str) -> None:
+        cls.tag, EVENTS[tag] = tag, cls
+
+
+@dataclass
+class Progress(Event, tag="progress"):
+    phase: str
+    step: int | None = None
+
+
+@dataclass
+class Packages(Event, tag="packages"):
+    packages: dict[str, str]
+
+
+@dataclass
+class Device:
+    type: str
+    name: str = ""
+
+
+@dataclass
+class Runtime(Event, tag="runtime"):
+    """What the worker found once the framework was imported."""
+
+    python: str
+    tensorflow: str
+    """The framework's version, whichever it is."""
+    keras: str
+    devices: list[Device]
+    plugin_kernels: int = 0
+    tf32: bool = False
+
+    @property
+    def accelerated(self) -> bool:
+        return self.plugin_kernels > 0 or any(device.type != "CPU" for device in self.devices)
+
+
+@dataclass
+class Done(Event, tag="done"):
+    pass
+
+
+@dataclass
+class Raised(Event, tag="raised"):
+    message: str
+    stack: str
+    unusable: bool
+    missing: str | None
+    """The module that could not be imported."""
+
+
+@dataclass
+class ExecutedOp:
+    op: str
+    device: str
+    plugin: bool
+    added: bool = False
+    """Whether the framework has no kernel of its own for this op type, on any device."""
+
+
+@dataclass
+class Placement(Event, tag="placement"):
+    ops: list[ExecutedOp] = field(default_factory=list)
+
+
+@dataclass
+class Described(Event, tag="workload"):
+    """The workload, as the worker found it."""
+
+    optimizer: str | None = None
+    precision: str = "float32"
+    batch_size: int | None = None
+    data: str | None = None
+    recurrent: bool = False
+    shrunken: bool = False
+
+
+@dataclass
+class Note(Event, tag="note"):
+    text: str
+
+
+@dataclass
+class Skipped(Event, tag="skipped"):
+    """The check doesn't apply to this workload."""
+
+    reason: str

@@ -1,0 +1,122 @@
+"""The `convergence` check: train at each batch size, and keep the history."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import workloads
+from ..backends import keras
+from ..data import Batch, Examples, Source, length, named
+from ..loaded import Loaded, Training
+from ..nests import each
+from ..protocol import Event, Note, Request, Skipped
+from ..task import Task, describe
+from .numerics.untouched import validation
+
+HELD_OUT = 0.2
+
+
+class Unfinite(Exception):
+    """There is nothing more to learn from this run."""
+
+
+@dataclass
+class Started(Event, tag="training"):
+    batch: int
+    own: bool
+    """Whether this is the workload's own batch size."""
+    examples: int
+    custom: bool = False
+    """The model has its own train_step, so its loss need not fall: a GAN's doesn't."""
+
+
+@dataclass
+class Epoch(Event, tag="epoch"):
+    batch: int
+    epoch: int
+    logs: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Sweep(Request):
+    batch_sizes: tuple[int, ...]
+    with_own_size: bool
+    epochs: int
+    examples: int
+
+    def run(self, task: Task) -> None:
+        workloads.use(task, partial(self._check, task))
+
+    def _check(self, task: Task, loaded: Loaded) -> None:
+        if not isinstance(loaded, Training):
+            task.emit(Skipped("A workload in the step form has no loss history."))
+            return
+        task.progress("data")
+        own = length(next(loaded.source().batches(1)))
+        examples = Examples(loaded.source(), -(-self.examples // own))
+        loaded.describe(task)
+        if examples.complete:
+            examples.shuffle()
+        sizes = sorted({*self.batch_sizes, own} if self.with_own_size else self.batch_sizes)
+        if not (examples.complete or loaded.rebatches):
+            task.emit(Note(f"The data can't be batched anew, so it trained at {own} only."))
+            sizes = [own]
+        for size in sizes:
+            loaded.state.restore()
+            given, count = (
+                _from_table(examples, size, self.examples, odd=task.workload.builtin)
+                if examples.complete
+                else _as_batched(loaded, size, self.examples)
+            )
+            given.update(validation(loaded, 50) if loaded.validation else {})
+            task.emit(Started(size, size == own, count, keras.has_own_step(loaded.model)))
+            try:
+                with loaded.watched(task) if size == sizes[0] else contextlib.nullcontext():
+                    _train(task, loaded, size, {**given, "epochs": self.epochs})
+            except Exception as error:
+                if size == own or task.workload.builtin:
+                    raise
+                task.emit(Note(f"The model refuses batch size {size}: {describe(error)[:200]}"))
+
+
+def _from_table(examples: Examples, size: int, most: int, odd: bool) -> tuple[dict[str, Any], int]:
+    """An `odd` count ends in a short batch, so that one traced graph serves every batch size."""
+    total = min(len(examples), most)
+    count = max(1, int(total * (1 - HELD_OUT)))
+    count -= odd and count % 2 == 0
+    held: Batch = each(lambda leaf: leaf[count - (count == total) : total], examples.table)
+    given = named(each(lambda leaf: leaf[:count], examples.table))
+    held_out = {"validation_data": tuple(named(held).values())} if "y" in given else {}
+    return {**given, **held_out, "batch_size": size}, count
+
+
+def _as_batched(loaded: Training, size: int, most: int) -> tuple[dict[str, Any], int]:
+    source: Source = loaded.source(size)
+    steps = source.steps(-(-most // size)) or -(-most // size)
+    train = max(1, int(steps * (1 - HELD_OUT)))
+    source = loaded.source(size)
+    count = sum(length(batch) for batch in loaded.source(size).batches(train))
+    if not hasattr(source.data, "take"):
+        return source.untouched(train, "steps_per_epoch"), count
+    held = {"validation_data": source.data.take(steps).skip(train)} if steps > train else {}
+    return {"x": source.data.take(train), **held}, count
+
+
+def _train(task: Task, loaded: Training, size: int, given: dict[str, Any]) -> None:
+    def ended(epoch: int, logs: dict[str, Any]) -> None:
+        scalars = {
+            key: float(value)
+            for key, value in logs.items()
+            if np.size(value) == 1 and not isinstance(value, dict)
+        }
+        task.emit(Epoch(size, epoch + 1, scalars))
+        if not np.isfinite(scalars.get("loss", 0)):
+            raise Unfinite
+
+    with contextlib.suppress(Unfinite):
+        loaded.fit(task, "fit", {"on_epoch_end": ended}, **given)

@@ -1,0 +1,117 @@
+"""Keep each tensor for the harness, with its distance from what it should be."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...data import Batch
+from ...nests import numbers
+from ...reference import distance
+from ...reference.expected import Expected
+from ...task import Task
+from .events import Comparison, Tensor
+
+MOST_ELEMENTS = 1 << 18
+WORTH_A_SECOND_LOOK = 3e-4
+"""The tightest tolerance. Below it, what rounding does to the reference doesn't matter."""
+FLOORS = {"loss": 1e-2, "metric": 1e-1, "state": 1e-2}
+"""Errors are relative to the tensor's largest element, or to its role's floor if that is more."""
+TINY = 1e-6
+
+
+class Place(NamedTuple):
+    entry: str
+    step: int
+    batch: int | None
+    trained: bool = False
+    """Whether the weights have been updated, so that rounding has had time to grow."""
+    training: bool = False
+    """Whether dropout and the like were on."""
+    own: bool = True
+    """False at a batch size that the workload didn't ask for."""
+
+
+class Recorder:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.repeat: int | None = None
+        self.nudge, self.pattern = 0.0, 0
+        self.limits: set[str] = set()
+        """What the reference met and doesn't cover."""
+
+    def expect(self, model: Any, batch: Batch, **options: Any) -> Expected | None:
+        """Repeats need no reference: they are only compared with the first run."""
+        if self.repeat is not None:
+            return None
+        expected = Expected(model, batch, **options)
+        self.limits.update(filter(None, [expected.limit]))
+        return expected
+
+    def begin_repeat(self, repeat: int, nudge: float, pattern: int) -> None:
+        self.repeat, self.nudge, self.pattern = repeat, nudge, pattern
+
+    def tensor(
+        self,
+        place: Place,
+        role: Any,
+        name: str,
+        value: Any,
+        *,
+        label: str | None = None,
+        floor: float = 0,
+        expected: tuple[Expected | None, Any] = (None, None),
+        rivals: dict[Any, list[Any]] | None = None,
+        **more: Any,
+    ) -> None:
+        """`name` is the same in every pair, and `label` is for people.
+
+        `expected` is a reference and the key of this tensor in it. `rivals` are other ways to get
+        the value, each with the answers that would be right.
+        """
+        value = np.asarray(value)
+        floor = max(floor, FLOORS.get(role, TINY))
+        checks = [
+            Comparison(who, min(distance.worst(value, v, floor) for v in right))
+            for who, right in (rivals or {}).items()
+        ]
+        reference, key = expected
+        if reference is not None and key in reference.values:
+            checks = [_against(reference, key, value, floor)]
+        flat = value.reshape(-1)
+        tensor = Tensor(
+            **place._asdict(),
+            role=role,
+            name=name,
+            label=label or name,
+            shape=list(value.shape),
+            finite=bool(np.isfinite(flat).all()),
+            value=float(flat[0]) if flat.size == 1 else None,
+            floor=floor,
+            checks=checks,
+            repeat=self.repeat,
+            file=self.task.save(flat[:: (1 + flat.size // MOST_ELEMENTS) | 1]),
+            **more,
+        )
+        self.task.emit(tensor)
+
+    def nest(self, place: Place, role: Any, name: str, nest: Any, **options: Any) -> None:
+        for path, value in numbers(nest, name):
+            self.tensor(place, role, path, value, **options)
+
+    def logs(self, place: Place, logs: dict[str, Any], **about_loss: Any) -> None:
+        for key, logged in sorted(logs.items()):
+            options = about_loss if key == "loss" else {}
+            self.nest(
+                place, "loss" if key in ("loss", "val_loss") else "metric", key, logged, **options
+            )
+
+
+def _against(reference: Expected, key: Any, value: Any, floor: float) -> Comparison:
+    want = reference.values[key]
+    error, slack = distance.worst(value, want, floor), 0.0
+    if error > WORTH_A_SECOND_LOOK:
+        slack = max((distance.worst(v, want, floor) for v in reference.variants(key)), default=0.0)
+    right = float(want) if np.ndim(want) == 0 else None
+    return Comparison("reference", error, slack, right)

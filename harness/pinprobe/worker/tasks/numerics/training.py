@@ -1,0 +1,101 @@
+"""Record what each training step did to the weights."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from ...backends import keras
+from ...backends.keras.gradients import GradientRecorder
+from ...data import Batch
+from ...reference import Unknown
+from ...reference.expected import Expected
+from ...reference.optimizers import Updates
+from ...state import State, value_of
+from .recorder import Place, Recorder
+
+NOISE_SHARE = 1e-3
+"""A gradient this small beside the step's largest, or an update beside its weight, is rounding."""
+MANY_WEIGHTS = 40
+"""With more tensors than this, only the first two steps of a run are kept tensor by tensor."""
+
+
+def label(weight: Any) -> str:
+    return str(getattr(weight, "path", None) or weight.name).split(":")[0]
+
+
+def record_gradients(
+    recorder: Recorder,
+    place: Place,
+    weights: list[Any],
+    gradients: dict[int, Any],
+    expected: Expected | None,
+) -> None:
+    sizes = [np.abs(g[np.isfinite(g)]).max(initial=0) for g in gradients.values()]
+    for index in sorted(gradients, reverse=True):  # as the backward pass meets them
+        recorder.tensor(
+            place,
+            "gradient",
+            f"gradient {index}",
+            gradients[index],
+            label=f"the gradient of {label(weights[index])}",
+            floor=NOISE_SHARE * float(max(sizes)),
+            expected=(expected, index),
+        )
+
+
+class Run:
+    """Consecutive steps from the initial weights. Call `before` and `after` around each."""
+
+    def __init__(
+        self, state: State, spy: GradientRecorder, recorder: Recorder, class_weight: Any
+    ) -> None:
+        self.state, self.spy, self.recorder, self.class_weight = state, spy, recorder, class_weight
+        self.expected: Expected | None = None
+        self.updates: Updates | None = None
+        with contextlib.suppress(Unknown):
+            self.updates = Updates(getattr(state.model, "optimizer", None))
+        state.restore(recorder.nudge, recorder.pattern)
+
+    def before(self, batch: Batch) -> None:
+        self.start = [value_of(weight) for weight in self.state.trainable]
+        self.expected = self.recorder.expect(
+            self.state.model, self._weighted(batch), training=True, gradients=True
+        )
+
+    def after(self, place: Place) -> None:
+        weights, gradients = self.state.trainable, self.spy.gradients()
+        if len(weights) > MANY_WEIGHTS and place.step > 2:
+            return
+        record_gradients(self.recorder, place, weights, gradients, self.expected)
+        for index, weight in enumerate(weights):
+            self.recorder.tensor(
+                place._replace(trained=True),
+                "update",
+                f"update {index}",
+                value_of(weight) - self.start[index],
+                label=f"the update of {label(weight)}",
+                floor=NOISE_SHARE * float(np.abs(self.start[index]).max(initial=0)),
+                rivals=self._right_update(index, gradients, place.step),
+            )
+        for index, weight in enumerate(self.state.kept):
+            self.recorder.tensor(
+                place, "state", f"state {index}", value_of(weight), label=label(weight)
+            )
+
+    def _right_update(self, index: int, gradients: dict[int, Any], step: int) -> dict[str, Any]:
+        constrained = keras.may_be_constrained(self.state.trainable[index])
+        if not self.updates or index not in gradients or index in self.spy.sparse or constrained:
+            return {}
+        return {"reference": [self.updates.next(index, gradients[index], step)]}
+
+    def _weighted(self, batch: Batch) -> Batch:
+        x, y, weights = batch
+        if not self.class_weight or not isinstance(y, np.ndarray):
+            return batch
+        classes = y.argmax(-1) if y.ndim > 1 and y.shape[-1] > 1 else y.reshape(-1).round()
+        if weights is not None or classes.ndim != 1:
+            return x, None, None  # leaves the loss unknown
+        return x, y, np.array([self.class_weight.get(int(c), 1.0) for c in classes])

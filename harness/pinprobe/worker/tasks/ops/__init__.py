@@ -1,0 +1,37 @@
+"""The `ops` check: run each probe of the back end's table, and say how far it was from right."""
+
+from __future__ import annotations
+
+import difflib
+from dataclasses import dataclass
+
+from ...backends import backend
+from ...protocol import Placement, Request
+from ...task import Task, Unusable
+from .recorder import ProbeRecorder
+
+
+@dataclass(frozen=True)
+class RunProbes(Request):
+    only: tuple[str, ...] = ()
+    """Default: all."""
+    skip: tuple[str, ...] = ()
+
+    def worker_label(self) -> str:
+        return "ops"  # A probe may crash, and would take a traced workload with it.
+
+    def run(self, task: Task) -> None:
+        probes = backend().op_probes()
+        unknown = [name for name in self.only if name not in probes]
+        if unknown:
+            nearest = ", ".join(difflib.get_close_matches(unknown[0], probes, cutoff=0))
+            raise Unusable(f"there is no probe named {unknown[0]!r}; the nearest are {nearest}")
+        seen: set[tuple[str, str]] = set()
+        for name in (name for name in self.only or probes if name not in self.skip):
+            task.progress(name)
+            recorder = ProbeRecorder(task, name)
+            probes[name].run(recorder)
+            task.emit(recorder.probed)
+            # Not left to the end, which a crash would lose. The harness merges these into one.
+            task.emit(Placement([op for key, op in recorder.executed.items() if key not in seen]))
+            seen.update(recorder.executed)

@@ -1,0 +1,62 @@
+"""One set of inputs for a probe, with the results that they should give."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Sequence
+
+import numpy as np
+
+from ...reference import distance
+from .inputs import Array, Fill, Source, normal, parse
+from .slopes import Slopes
+
+
+def as_list(outputs: Any) -> list[Any]:
+    return list(outputs) if isinstance(outputs, (list, tuple)) else [outputs]
+
+
+def draw(name: str, shapes: str, fills: Sequence[Fill]) -> tuple[Source, list[Array]]:
+    """An input without a fill of its own is `normal`."""
+    sizes = parse(shapes)
+    source = Source(name + shapes, sizes)
+    padded = [*fills, *[normal] * len(sizes)]
+    return source, [fill(source, size) for fill, size in zip(padded, sizes)]
+
+
+class Case:
+    """`arrays` are the inputs, then a layer's weights. `varied` are those to differentiate by."""
+
+    def __init__(self, shape: str, source: Source, arrays: list[Array], varied: list[int]) -> None:
+        self.shape, self.source, self.arrays, self.varied = shape, source, arrays, varied
+        self.outputs: list[Array] = []
+        self.upstream: Array = None
+        """The gradient that reaches the first output."""
+        self._slopes: list[Slopes] = []
+        self._gradients: list[Array] = []
+
+    def expect(self, reference: Callable[..., Any]) -> None:
+        self._expect_outputs(as_list(reference(*self.arrays)))
+        value = float(np.sum(self.outputs[0] * self.upstream))
+        for at in self.varied:
+
+            def loss(moved: Array, at: int = at) -> float:
+                outputs = reference(*self.arrays[:at], moved, *self.arrays[at + 1 :])
+                return float(np.sum(as_list(outputs)[0] * self.upstream))
+
+            self._slopes.append(Slopes(loss, self.arrays[at], value, self.source))
+
+    def forward_error(self, outputs: list[Array]) -> float:
+        """Without a reference, the first result stands in for it, so the modes must agree."""
+        if not self.outputs:
+            self._expect_outputs(outputs)
+        return max(map(distance.elementwise, outputs, self.outputs))
+
+    def backward_error(self, gradients: list[Array]) -> float:
+        if self._slopes:
+            return max(slopes.error(g) for slopes, g in zip(self._slopes, gradients))
+        self._gradients = self._gradients or gradients
+        return max(map(distance.elementwise, gradients, self._gradients))
+
+    def _expect_outputs(self, outputs: list[Array]) -> None:
+        self.outputs = [np.asarray(output) for output in outputs]
+        self.upstream = np.asarray(normal(self.source, self.outputs[0].shape))

@@ -1,0 +1,189 @@
+"""The `replicas` check: train under one strategy. It is run for one device and for many."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import workloads
+from ..backends import backend, keras
+from ..backends.keras.draws import drawing_values
+from ..data import Batch, Examples, named
+from ..loaded import Training
+from ..nests import each, flatten
+from ..protocol import Event, Note, Request, Skipped
+from ..state import value_of
+from ..task import Task
+from .numerics.events import Randomness
+
+MOST_REPLICAS = 8
+EQUAL_STEPS = 3
+NOISE_SETTINGS = ("rate", "dropout", "recurrent_dropout", "stddev", "_dropout")
+
+
+@dataclass
+class Replicas(Event, tag="replicas"):
+    count: int
+    batch: int
+    """Per replica."""
+    devices: list[str]
+
+
+@dataclass
+class Value(Event, tag="replica_value"):
+    name: str
+    file: str
+
+
+@dataclass
+class Score(Event, tag="replica_score"):
+    """The validation loss after training with this global batch and learning rate."""
+
+    batch: int
+    rate: float
+    loss: float
+
+
+@dataclass(frozen=True)
+class Train(Request):
+    budget: int
+    """The most batches to read."""
+    steps: int = 0
+    """The most global batches in an epoch of the comparison of settings; 0 leaves that out."""
+    epochs: int = 0
+    batch_size: int | None = None
+    instead_of: int | None = None
+    """Train on one device, at the global batch of this many replicas."""
+    apart: bool = True
+    """Whether the model is built anew, in a worker of its own."""
+
+    def logical_cpus(self) -> int:
+        return 1 if self.instead_of else MOST_REPLICAS
+
+    def worker_label(self) -> str:
+        return "replicas" if self.apart else ""
+
+    def run(self, task: Task) -> None:
+        if task.workload.form == "step":
+            task.emit(Skipped("A workload in the step form has no model to replicate."))
+        elif not self.apart:
+            workloads.use(task, partial(self._check, task))
+        elif backend().can_replicate:
+            workloads.use(
+                task, partial(self._check, task), backend().replicated(self.logical_cpus())
+            )
+        else:
+            task.emit(Skipped("Not applicable: replicas are only built on TensorFlow."))
+
+    def _check(self, task: Task, loaded: Training) -> None:
+        devices = backend().replicas_of(loaded.model) or ["CPU"]
+        if (len(devices) > 1) == bool(self.instead_of):
+            task.emit(Skipped("The workload's own strategy fixes its number of replicas."))
+            return
+        task.progress("data")
+        examples = Examples(loaded.source(), self.budget)
+        if not examples.regular:
+            task.emit(Skipped("Ragged or sparse data can't be dealt out to replicas here."))
+            return
+        examples.forget_order()
+        loaded.describe(task)
+        _silence_noise(loaded.model)
+        trainer = _Trainer(task, self, loaded, examples, self.instead_of or len(devices))
+        task.emit(Replicas(trainer.replicas, trainer.size, sorted(set(devices))))
+        with backend().random_ops() as drew:
+            trainer.at_equal_global_batch()
+        task.emit(Randomness(training=bool(drawing_values(drew))))
+        if self.steps:
+            trainer.at_equal_batch_per_replica()
+
+
+def _silence_noise(model: Any) -> None:
+    """Each replica rightly draws its own dropout, which would hide any real difference."""
+    for layer in keras.layers_of(model):
+        for part in (layer, getattr(layer, "cell", None)):
+            for name in NOISE_SETTINGS if keras.is_stock(type(part)) else ():
+                if isinstance(vars(part).get(name), float):
+                    vars(part)[name] = 0.0
+
+
+def _mixes_examples(model: Any) -> bool:
+    """Whether an example's loss may depend on the rest of its batch. Unknown code might."""
+    parts = [type(layer) for layer in keras.layers_of(model) if layer is not model]
+    parts += [loss for loss in flatten(getattr(model, "loss", None)) if not isinstance(loss, str)]
+    normalizes = any(hasattr(layer, "moving_mean") for layer in keras.layers_of(model))
+    return normalizes or keras.has_own_step(model) or not all(map(keras.is_stock, parts))
+
+
+class _Trainer:
+    """`size` is one replica's batch. One device trains at the global batch of `replicas` too."""
+
+    def __init__(
+        self, task: Task, request: Train, loaded: Training, examples: Examples, replicas: int
+    ) -> None:
+        self.task, self.loaded, self.examples = task, loaded, examples
+        self.request, self.state = request, loaded.state
+        self.size = request.batch_size or examples.batch_size
+        self.replicas, self.whole = replicas, self.size * replicas
+
+    def at_equal_global_batch(self) -> None:
+        rows, weights = self._global_batches(), self.state.trainable
+        self.state.restore()
+        start = [value_of(weight) for weight in weights]
+        history = self.loaded.fit(self.task, "fit", **named(rows), batch_size=self.whole)
+        changes = [(value_of(weight) - first).reshape(-1) for weight, first in zip(weights, start)]
+        self._keep("the weights' change", np.concatenate(changes))
+        if "loss" in history:
+            self._keep("the loss that fit reports", history["loss"][0])
+        if self.request.steps and not keras.has_own_step(self.loaded.model):
+            self.state.restore()
+            self.task.progress("evaluate", 1)
+            loss = self._loss(each(lambda leaf: leaf[: self.whole], rows))
+            self._keep("the loss that evaluate reports", loss)
+
+    def at_equal_batch_per_replica(self) -> None:
+        """What users do: keep the batch per replica, with the learning rate as it was or scaled."""
+        model, many = self.loaded.model, not self.request.instead_of
+        rate: Any = getattr(getattr(model, "optimizer", None), "learning_rate", None)
+        if not hasattr(rate, "assign") or keras.has_own_step(model) or len(self.examples) < 5:
+            return
+        train, held_out = self._split()
+        first = float(value_of(rate))
+        batch, scales = (self.whole, (1, self.replicas)) if many else (self.size, (1,))
+        for scale in scales:
+            self.state.restore()
+            rate.assign(first * scale)
+            given: dict[str, Any] = {"batch_size": batch, "epochs": self.request.epochs}
+            self.loaded.fit(self.task, "fit", **named(train), **given)
+            loss = self._loss(held_out)
+            self.task.emit(Score(batch, first * scale, loss))
+
+    def _global_batches(self) -> Batch:
+        rows = self.examples.take(self.whole * EQUAL_STEPS)
+        if not _mixes_examples(self.loaded.model):
+            return rows
+        # With the same examples on every replica, statistics per replica are the global ones.
+        batches = np.arange(self.size * EQUAL_STEPS).reshape(-1, self.size)
+        order = np.tile(batches, self.replicas).reshape(-1)
+        self.task.emit(Note("The model may work per batch, so each replica got the same examples."))
+        return each(lambda leaf: leaf[order], rows)
+
+    def _split(self) -> tuple[Batch, Batch]:
+        """Rows to train on and to hold out, both in whole global batches."""
+        whole, table = self.whole, self.examples.table
+        held = min(len(self.examples) // 5, 4 * whole)
+        rest = len(self.examples) - held
+        steps = max(1, min(rest // whole, self.request.steps))
+        train = np.arange(steps * whole) % rest
+        held_out = rest + np.arange(-(-held // whole) * whole) % held
+        return each(lambda leaf: leaf[train], table), each(lambda leaf: leaf[held_out], table)
+
+    def _loss(self, rows: Batch) -> float:
+        given = {**named(rows), "batch_size": self.whole}
+        return float(keras.logs(self.loaded.model, "evaluate", **given, verbose=0)["loss"])
+
+    def _keep(self, name: str, value: Any) -> None:
+        file = self.task.save(np.asarray(value, "float64"))
+        self.task.emit(Value(name, file))

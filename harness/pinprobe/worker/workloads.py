@@ -1,0 +1,95 @@
+"""Load a workload in any of its three forms, once for all of a worker's tasks."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import sys
+from pathlib import Path
+from typing import Any, Callable, ContextManager, NoReturn
+
+from . import script
+from .backends import backend, keras
+from .backends.keras import draws
+from .data import Source, replayable
+from .loaded import Loaded, Steps, Training
+from .protocol import WorkloadFile
+from .task import Task, Unusable
+
+KEPT_ARGUMENTS = ("class_weight", "steps_per_epoch")
+_loaded: dict[WorkloadFile, Loaded] = {}
+
+
+def use(
+    task: Task,
+    check: Callable[[Any], None],
+    scope: Callable[[Any], ContextManager[object]] = lambda module: contextlib.nullcontext(),
+) -> None:
+    """Call `check` with the task's workload, as `Steps` or `Training`.
+
+    The model is built inside `scope(module)`; a script has no module before it has run.
+    """
+
+    def start(workload: Loaded) -> None:
+        _loaded[task.workload] = workload
+        check(workload)
+        gc.freeze()  # A traced graph is millions of objects, which each collection would visit.
+
+    if task.workload in _loaded:
+        start(_loaded[task.workload])
+        return
+    path = _prepare(task)
+    with contextlib.ExitStack() as loading:
+        drew = loading.enter_context(backend().random_ops())
+        if task.workload.form == "script":
+
+            def reached(model: Any, given: dict[str, Any]) -> NoReturn:
+                loading.close()
+                task.finish(lambda: start(_from_fit(model, given, drew)))
+
+            with scope(None):
+                script.run_to_fit(path, reached)
+        draws.start()
+        module = script.import_workload(path)
+        draws.start()  # It may have imported another Keras.
+        if task.workload.form == "step":
+            workload: Loaded = Steps(module, drew)
+        else:
+            with scope(module):
+                workload = Training(module, drew, _compiled(module.build_model()), module.make_data)
+    start(workload)
+
+
+def _prepare(task: Task) -> Path:
+    path = Path(task.workload.path)
+    task.progress("load")
+    os.environ["PINPROBE_PROFILE"] = task.profile
+    if not task.workload.builtin:
+        os.chdir(path.parent)
+        sys.path.insert(0, str(path.parent))
+    sys.argv = [str(path), *task.workload.args]
+    draws.seed()
+    return path
+
+
+def _compiled(model: Any) -> Any:
+    own_step = hasattr(model, "fit") and keras.has_own_step(model)
+    if getattr(model, "optimizer", None) is None and not own_step:
+        raise Unusable("build_model() must return a compiled Keras model.")
+    return model
+
+
+def _from_fit(model: Any, given: dict[str, Any], drew: set[str]) -> Training:
+    x = given.get("x")
+    data = (x, given.get("y"), given.get("sample_weight")) if Source.is_array(x) else x
+    training = Training(sys.modules["__main__"], drew, model, replayable(data))
+    training.is_script = True
+    training.batch_size = given.get("batch_size", 32)
+    training.arguments = {name: given[name] for name in KEPT_ARGUMENTS if name in given}
+    training.validation_split = given.get("validation_split", 0.0)
+    if "validation_data" in given:
+        training.validation = replayable(given["validation_data"])
+    if given.get("callbacks"):
+        training.notes.append("The script's callbacks were left out.")
+    return training

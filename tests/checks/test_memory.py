@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from pinprobe.checks.memory.record import Samples
+from tests.checks.recorded import found, judged, trace
+
+
+def watched(growth, step_seconds=0.07, steps=120, series="allocated", **fields):
+    at = np.linspace(1, steps, 60).astype(int)
+    wander = np.random.default_rng(0).normal(0, 4e5, len(at))
+    figures = {"process": 5e8 + wander, "allocated": np.full(len(at), 2e8), "device": 0 * at}
+    figures[series] = figures[series] + growth(at)
+    lists = {name: [int(value) for value in values] for name, values in figures.items()}
+    seconds = steps * step_seconds
+    return trace(
+        Samples(
+            entry="fit",
+            seconds=seconds,
+            steps=at.tolist(),
+            machine_bytes=16 * 10**9,
+            **lists,
+            **fields,
+        )
+    )
+
+
+FLAT = watched(lambda step: 0 * step)
+
+
+@pytest.mark.parametrize("series", ["allocated", "process", "device"])
+def test_100_kb_a_step_is_found_in_any_figure(series):
+    judgement = judged("memory", watched(lambda step: 1e5 * step, series=series), control=FLAT)
+    assert found(judgement) == [("leaks", "plugin")]
+    assert "would fill this machine in" in judgement.cell.summary
+
+
+def test_1_kb_on_a_quick_step_is_found_and_said_to_be_pythons():
+    subject = watched(lambda step: 1000 * step, 0.0005, 3000, python_rate=990)
+    cell = judged("memory", subject, baseline=FLAT).cell
+    assert "1 KB a step in fit, in Python's objects" in cell.summary
+
+
+def test_growth_that_levels_off_is_no_leak():
+    cell = judged("memory", watched(lambda step: 2e7 * (1 - np.exp(-step / 40))), control=FLAT).cell
+    assert cell.verdict == "ok"
+    assert "--soak 30m" in cell.summary
+
+
+def test_growth_that_the_control_shares_is_shown_and_not_the_plugins():
+    growing = watched(lambda step: 2.5e5 * step)
+    alone = judged("memory", growing, control=growing).cell
+    assert alone.verdict == "ok"
+    assert "so does the control's" in alone.notes[0]
+    assert found(judged("memory", growing, control=growing, baseline=FLAT)) == [
+        ("leaks", "tensorflow")
+    ]

@@ -1,0 +1,105 @@
+import pytest
+
+from pinprobe.checks.cells import judge_result
+from pinprobe.checks.numerics.record import Difference
+from pinprobe.worker.protocol import Placement
+from pinprobe.worker.tasks.numerics.events import Attempt, Randomness, Tensor
+from tests.checks.recorded import RUNTIME, found, judged, result, trace
+
+
+def tensor(error=None, slack=0, **fields):
+    checks = [] if error is None else [{"against": "reference", "error": error, "slack": slack}]
+    place = {"entry": "fit", "step": 1, "batch": 7, "trained": False, "training": True, "own": True}
+    what = {"role": "loss", "name": "loss", "label": "loss", "shape": [], "finite": True}
+    return Tensor(**place | what | fields, floor=0.01, checks=checks)
+
+
+def apart(error, spread=0.0, *more, **fields):
+    own = tensor(**fields)
+    return trace(own, Difference(key=own.key, error=error, moments=error, spread=spread), *more)
+
+
+def test_a_finding_names_the_first_step_batch_size_and_tensor():
+    subject = trace(
+        tensor(0.9, step=3), tensor(1e-7), tensor(0.2, step=2, name="g", label="g", role="gradient")
+    )
+    [finding] = judged("numerics", subject).findings
+    assert (finding.step, finding.batch_size, finding.tensor) == (2, 7, "g")
+    assert "by 0.2 of its size" in finding.summary
+
+
+@pytest.mark.parametrize(("control", "blames"), [(1e-7, "plugin"), (0.5, "tensorflow")])
+def test_the_control_decides_the_blame_and_never_the_verdict(control, blames):
+    sides = {"control": trace(tensor(control)), "baseline": trace(tensor(0.5))}
+    assert found(judged("numerics", trace(tensor(0.5)), **sides)) == [("diverges", blames)]
+
+
+def test_rounding_and_ties_are_ok_and_a_gpu_gets_more_room():
+    gpu = RUNTIME | {"devices": [{"type": "GPU"}]}
+    assert not judged("numerics", trace(tensor(1e-4), tensor(0.016, slack=0.016, step=2))).findings
+    assert judged("numerics", trace(tensor(8e-4))).findings
+    assert not judged("numerics", trace(tensor(8e-4), runtime=gpu)).findings
+
+
+def test_a_baseline_that_fails_its_own_reference_is_not_heard():
+    baseline = apart(0.5, 0, tensor(0.5, step=2))
+    assert (
+        judged("numerics", trace(tensor(), tensor(1e-7, step=2)), baseline=baseline).cell.verdict
+        == "ok"
+    )
+
+
+def test_a_difference_counts_only_beyond_the_witnesss_own_spread():
+    assert judged("numerics", trace(tensor()), baseline=apart(0.1, 0.05)).cell.verdict == "ok"
+    [finding] = judged("numerics", trace(tensor()), baseline=apart(0.1, 1e-5)).findings
+    assert "differs from the baseline base" in finding.summary
+
+
+def test_random_training_is_judged_by_range():
+    whole = {"batch": None, "trained": True, "value": 1.0}
+    for error, verdict in ((0.2, "ok"), (2.0, "diverges")):
+        baseline = apart(error, 0.0, Randomness(training=True), **whole)
+        assert judged("numerics", trace(tensor(**whole)), baseline=baseline).cell.verdict == verdict
+
+
+def test_one_outputs_share_of_the_loss_is_compared_batch_by_batch_only():
+    for batch, verdict in ((None, "ok"), (7, "diverges")):
+        part = {"role": "metric", "name": "price_loss", "batch": batch}
+        subject = trace(tensor(1e-7), tensor(**part))
+        assert judged("numerics", subject, baseline=apart(0.1, **part)).cell.verdict == verdict
+
+
+def test_nan_counts_unless_it_is_the_definitions():
+    assert judged("numerics", trace(tensor(finite=False))).cell.verdict == "diverges"
+    odd = tensor(finite=False, own=False)
+    assert judged("numerics", trace(odd)).cell.verdict == "ok"
+    assert judged("numerics", trace(odd), baseline=trace(tensor())).cell.verdict == "diverges"
+
+
+def test_a_refused_batch_size_is_a_crash_only_where_a_witness_takes_it():
+    refused = trace(tensor(1e-7), Attempt(entry="predict", batch=1, error="ValueError: no"))
+    able = trace(Attempt(entry="predict", batch=1, error=None))
+    assert judged("numerics", refused, control=refused).cell.verdict == "ok"
+    assert found(judged("numerics", refused, control=able)) == [("crashes", "plugin")]
+
+
+def test_a_control_that_still_ran_the_plugin_is_no_witness():
+    ran = Placement(ops=[{"op": "_Fused", "device": "CPU", "plugin": True}])
+    assert found(judged("numerics", trace(tensor(0.5), ran), control=trace(tensor(0.5), ran))) == [
+        ("diverges", None)
+    ]
+
+
+def test_a_plugin_that_replaces_a_stock_kernel_still_has_a_control():
+    def ran(plugin):
+        return Placement(
+            ops=[{"op": op, "device": "CPU", "plugin": plugin} for op in ("NoOp", "Relu")]
+        )
+
+    sides = trace(tensor(0.5), ran(True)), trace(tensor(1e-7), ran(False))
+    assert found(judged("numerics", sides[0], control=sides[1])) == [("diverges", "plugin")]
+
+
+def test_a_changed_baseline_never_turns_a_finding_into_ok():
+    stored = result("numerics", trace(tensor()), baseline=apart(0.5))
+    assert judge_result(stored, baseline_changed=True).cell.verdict == "inconclusive"

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pinprobe.checks.speed.record import Timing
+from pinprobe.checks.statistics import paired_ratio
+from pinprobe.worker.protocol import Described, Placement
+from pinprobe.worker.tasks.turns import Profiled
+from tests.checks.recorded import RUNTIME, found, judged, trace
+
+GPU = RUNTIME | {"devices": [{"type": "GPU"}]}
+
+
+def timings(seconds, noise=0.01, sessions=2, entry="fit"):
+    rng = np.random.default_rng(round(seconds * 1e5))
+    return [
+        Timing(entry=entry, session=n, first_call=1, seconds=seconds * rng.lognormal(0, noise, 20))
+        for n in range(sessions)
+    ]
+
+
+def profile(**shares):
+    return Profiled(
+        **{"entry": "fit", "tracing": 0, "input": 0.001, "busy": 0.05, "ops": {"Conv2D": 0.05}}
+        | shares
+    )
+
+
+@pytest.mark.parametrize(
+    ("events", "outcome", "verdict"),
+    [
+        (timings(0.108), "slower", "regresses"),
+        (timings(0.103), "no-slower", "ok"),
+        (timings(0.108, sessions=1), "too-noisy", "ok"),
+        (timings(0.108, noise=0.6), "too-noisy", "ok"),
+    ],
+)
+def test_a_slowdown_is_past_the_limit_sure_and_confirmed(events, outcome, verdict):
+    judgement = judged("speed", trace(*events), baseline=trace(*timings(0.1)))
+    assert (judgement.speed[0].outcome, judgement.cell.verdict) == (outcome, verdict)
+    assert ("too noisy" in judgement.cell.summary) == (outcome == "too-noisy")
+
+
+@pytest.mark.parametrize(
+    ("shares", "words"),
+    [
+        ({"input": 0.09}, "input pipeline"),
+        ({"busy": 0.15, "ops": {"Conv2D": 0.051, "Relu": 0.099}}, "above all Relu."),
+        ({"tracing": 0.01}, "retraces"),
+        ({}, "idle or host time"),
+    ],
+)
+def test_the_loss_is_put_in_its_place(shares, words):
+    subject, baseline = trace(*timings(0.2), profile(**shares)), trace(*timings(0.1), profile())
+    assert words in judged("speed", subject, baseline=baseline).cell.summary
+
+
+@pytest.mark.parametrize(("control", "blames"), [(0.1, "plugin"), (0.2001, "tensorflow")])
+def test_a_regression_is_the_plugins_only_if_hiding_it_helps(control, blames):
+    sides = {"control": trace(*timings(control)), "baseline": trace(*timings(0.1))}
+    assert ("regresses", blames) in found(judged("speed", trace(*timings(0.2)), **sides))
+
+
+def test_the_advice_has_the_line_and_the_notes_say_what_ran():
+    ops = [
+        {"op": "MatMul", "device": "GPU", "plugin": True},
+        {"op": "Erf", "device": "CPU", "plugin": False},
+    ]
+    subject = trace(*timings(0.2), Placement(ops=ops), Described(recurrent=True), runtime=GPU)
+    cell = judged("speed", subject, control=trace(*timings(0.1))).cell
+    assert cell.verdict == "slower-than-cpu"
+    assert cell.advice == ['Run w.py on the CPU: tf.config.set_visible_devices([], "GPU")']
+    assert "step-by-step loop" in cell.notes[0]
+    assert cell.notes[1] == "Fell back to the CPU: Erf."
+
+
+def test_a_shrunken_model_is_never_slower_than_cpu():
+    subject = trace(*timings(0.9), Described(shrunken=True))
+    assert judged("speed", subject, control=trace(*timings(0.1))).cell.verdict == "ok"
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=50)
+@given(st.floats(0.5, 3), st.sets(st.integers(0, 39), max_size=8))
+def test_bursts_in_a_fifth_of_the_turns_dont_move_the_ratio(ratio, bursts):
+    drift = np.linspace(1, 2, 40)
+    ours = [ratio * seconds * (5 if turn in bursts else 1) for turn, seconds in enumerate(drift)]
+    assert paired_ratio(ours, list(drift)).value == pytest.approx(ratio)

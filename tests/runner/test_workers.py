@@ -1,0 +1,73 @@
+"""Resident workers, results that are reused, and a check from outside the package."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import DENSE, STOCK
+
+WITH_SUMS = """
+    import sys
+    from pinprobe import cli
+    from pinprobe.checks.registry import register
+    from tests.runner.outside_check import Sums
+
+    register(Sums())
+    sys.exit(cli.main(sys.argv[1:]))
+"""
+
+
+def test_a_check_from_outside_is_in_all_four_formats(project):
+    project.matrix({"id": "odd", **STOCK, "env": {"MORE": 1}}, checks=["sums"])
+    command = [sys.executable, "-", "run", f"--matrix={project.folder / 'matrix.toml'}"]
+    script = project.write("driver.py", WITH_SUMS).read_text()
+    subprocess.run(command, input=script, text=True, cwd=Path(__file__).parents[2], check=True)
+    for name in ("report.json", "report.md", "report.html", "junit.xml"):
+        text = (project.folder / "reports" / name).read_text()
+        assert ("sums" in text, "Seven ones add up to 8." in text) == (True, True), name
+
+
+def loads(project, run=-1):
+    """How often each side of each pair loaded the workload in a run."""
+    folder = sorted((project.folder / "reports/runs").iterdir())[run]
+    counts = {}
+    for log in folder.glob("*/*.log"):
+        for name in re.findall(r"loaded on (\w+)", log.read_text()):
+            counts[name] = counts.get(name, 0) + 1
+    return counts
+
+
+def test_one_worker_serves_every_check_and_a_baseline_is_computed_once(project):
+    told = 'import os\nprint("loaded on", os.environ["NAME"])\n'
+    project.write("model.py", DENSE.read_text() + told)
+    base, first, second = ({"id": n, **STOCK, "env": {"NAME": n}} for n in ("base", "a", "b"))
+    keys = {"baseline": "base", "workloads": ["model.py"], "checks": ["numerics", "convergence"]}
+    project.matrix(base, first, **keys).pinprobe("run", "--strict")
+    assert loads(project) == {"base": 1, "a": 1}
+    rows = project.matrix(base, first, second, **keys).rows("run", "--resume", "--strict")
+    assert loads(project) == {"b": 1}
+    assert "baseline" in rows["b"]["cells"][0]["summary"]
+
+
+BETWEEN = """
+    import os, signal, time
+
+    made = []
+
+    def make_step():
+        made.append(True)
+        if len(made) > 1:  # Only a worker that has done a check before gets here.
+            {}
+        return lambda: time.sleep(0.001)
+"""
+
+
+@pytest.mark.parametrize("end", ["os.kill(os.getpid(), signal.SIGKILL)", "time.sleep(600)"])
+def test_a_worker_that_dies_or_hangs_between_two_checks_is_no_finding(project, end):
+    project.write("step.py", BETWEEN.format(end))
+    keys = {"checks": ["numerics", "memory"], "limits": {"stall_seconds": 2}}
+    [row] = project.matrix(STOCK, workloads=["step.py"], **keys).rows("run").values()
+    assert (row["verdict"], len(row["cells"])) == ("ok", 2)
