@@ -1,0 +1,374 @@
+"""Redirect the files that TensorFlow reads and writes in native code."""
+
+from __future__ import annotations
+
+import inspect
+import numbers
+import os
+import re
+import threading
+from collections.abc import Callable
+from functools import partial
+from posixpath import join, split
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python.lib.io import file_io
+
+from ...view import View, disk
+from ...view.patching import PATH_TYPES, like, patch, redirect, translated
+
+_PYTHON = "tensorflow.python."
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9.]*://")
+_REMOTE = "pinprobe can't redirect a remote file system. Give the script a local path"
+_building_saver = threading.local()
+
+
+def contain(view: View) -> None:
+    """Call it once, after TensorFlow is imported and before the workload uses it."""
+    view.child_hooks.append(("tensorflow", __name__))
+    paths = _Paths(view)
+    patch({**_file_functions(paths), **_op_wrappers(paths), **_other_functions(paths)})
+
+
+def _file_functions(paths: _Paths) -> dict[str, Any]:
+    """The native functions behind tf.io.gfile."""
+    view, reading, writing = paths.view, paths.reading, paths.writing
+    table = {
+        "FileExists IsDirectory Stat": _argument(0, "", reading(view.read)),
+        "GetChildren ReadFileToString": _argument(0, "", reading(view.open)),
+        "BufferedInputStream CreateBufferedInputStream": _argument(0, "", reading(view.open)),
+        "CreateDir": _argument(0, "", writing(view.entry)),
+        "RecursivelyCreateDir": _argument(0, "", writing(paths.new_folder)),
+        "DeleteFile": _argument(0, "", writing(paths.entry)),
+        "WriteStringToFile": _argument(0, "", writing(paths.file)),
+        "WritableFile CreateWritableFile": _wrapper(paths.open_for_writing),
+        "CopyFile": _wrapper(paths.copy),
+        "RenameFile": _wrapper(paths.rename),
+        "DeleteRecursively": _wrapper(paths.delete),
+        "GetMatchingFiles": _wrapper(paths.glob),
+    }
+    native = "_pywrap_file_io" if hasattr(file_io, "_pywrap_file_io") else "pywrap_tensorflow"
+    prefix = f"{_PYTHON}lib.io.file_io:{native}."
+    return {prefix + name: wrap for names, wrap in table.items() for name in names.split()}
+
+
+def _op_wrappers(paths: _Paths) -> dict[str, Any]:
+    """The generated function of each op that takes a path, and its twin in tf.raw_ops."""
+    view, reader, writer = paths.view, paths.reader, paths.writer
+    now, later, checkpoint = reader(view.open), reader(paths.later), reader(paths.checkpoint)
+    saves, beside = writer(paths.new_checkpoint, each_run=True), writer(paths.beside)
+    replaces, shards = writer(paths.file, each_run=True), writer(paths.shards)
+    table: dict[str, dict[str, dict[str, Any]]] = {
+        "io": {
+            "read_file": {"filename": now},
+            "write_file save save_slices": {"filename": replaces},
+            "save_v2": {"prefix": saves},
+            "merge_v2_checkpoints": {"checkpoint_prefixes": saves, "destination_prefix": saves},
+            "restore_v2": {"prefix": checkpoint},
+            "restore restore_slice": {"file_pattern": checkpoint},
+        },
+        "dataset": {
+            "tf_record_dataset tf_record_dataset_v2 text_line_dataset": {"filenames": later},
+            "fixed_length_record_dataset fixed_length_record_dataset_v2": {"filenames": later},
+            "cache_dataset cache_dataset_v2": {"filename": beside},
+        },
+        "experimental_dataset": {
+            "csv_dataset csv_dataset_v2 experimental_csv_dataset": {"filenames": later},
+            "dataset_to_tf_record experimental_dataset_to_tf_record": {"filename": replaces},
+            "save_dataset save_dataset_v2 snapshot_dataset snapshot_dataset_v2": {"path": shards},
+            "load_dataset": {"path": later},
+            "distributed_save": {"directory": shards},
+            "sql_dataset experimental_sql_dataset": {"data_source_name": writer(view.write)},
+        },
+        "summary": {
+            "create_summary_file_writer": {"logdir": writer(view.folder)},
+            "create_summary_db_writer": {"db_uri": writer(view.write)},
+        },
+        "lookup": {"initialize_table_from_text_file_v2": {"filename": now}},
+        "logging": {"print_v2": {"output_stream": paths.stream}},
+    }
+    found = {}
+    for group, ops in table.items():
+        module = f"{_PYTHON}ops.gen_{group}_ops:"
+        for names, arguments in ops.items():
+            for name in names.split():
+                found[module + name] = partial(_op, arguments)
+                found[module + _raw_name(name)] = partial(_op, arguments)
+    for name in ("matching_files", "MatchingFiles"):
+        found[f"{_PYTHON}ops.gen_io_ops:{name}"] = _wrapper(paths.matching_files)
+    return found
+
+
+def _other_functions(paths: _Paths) -> dict[str, Any]:
+    """Python functions that give a path to native code, or to a graph that is already built."""
+    view, reading, writing = paths.view, paths.reading, paths.writing
+    opened, later, checkpoint = reading(view.open), reading(paths.later), reading(paths.checkpoint)
+    export_dir, profile = _argument(0, "export_dir", later), writing(paths.profile)
+    native = "saved_model.fingerprinting_utils:fingerprinting_pywrap."
+    table = {
+        "lib.io.tf_record:TFRecordWriter.__init__": _argument(1, "path", writing(paths.file)),
+        "lib.io.tf_record:tf_record_iterator": _argument(0, "path", opened),
+        "lib.io.tf_record:tf_record_random_reader": _argument(0, "path", opened),
+        "data.ops.readers:_create_or_validate_filenames_dataset": _wrapper(paths.filenames),
+        "training.py_checkpoint_reader:NewCheckpointReader": _argument(
+            0, "filepattern", checkpoint
+        ),
+        "pywrap_tensorflow:NewCheckpointReader": _argument(0, "filepattern", checkpoint),
+        "training.saver:Saver.save": _wrapper(paths.save),
+        "training.saver:Saver.restore": _argument(2, "save_path", checkpoint),
+        "training.saver:BaseSaverBuilder._build_internal": _wrapper(_build_saver),
+        "training.saving.functional_saver:MultiDeviceSaver.to_proto": _wrapper(_build_saver),
+        "checkpoint.functional_saver:MultiDeviceSaver.to_proto": _wrapper(_build_saver),
+        "checkpoint.checkpoint:metrics.CalculateFileSize": _argument(0, "", reading(view.read)),
+        "saved_model.load:load_partial": export_dir,
+        "saved_model.load:load_internal": export_dir,
+        "saved_model.loader_impl:SavedModelLoader.__init__": _argument(1, "export_dir", later),
+        native + "CreateFingerprintDef": export_dir,
+        native + "ReadSavedModelFingerprint": export_dir,
+        native + "SingleprintFromFP": export_dir,
+        native + "SingleprintFromSM": export_dir,
+        "profiler.profiler_v2:start": _argument(0, "logdir", profile),
+        "profiler.profiler_client:trace": _argument(1, "logdir", profile),
+        "debug.lib.debug_events_writer:DebugEventsWriter.__init__": _argument(
+            1, "dump_root", writing(view.folder)
+        ),
+    }
+    for module in ("client._pywrap_events_writer", "_pywrap_events_writer", "pywrap_tensorflow"):
+        table[module + ":EventsWriter"] = _argument(0, "", writing(paths.beside))
+    lite, saved_model = "tensorflow.lite.python.", _argument(99, "saved_model_dir", later)
+    return {
+        **{_PYTHON + name: wrap for name, wrap in table.items()},
+        lite + "interpreter:Interpreter.__init__": _argument(1, "model_path", opened),
+        lite + "convert:convert_saved_model": saved_model,
+        lite + "convert:build_model_flags": saved_model,
+    }
+
+
+def _argument(index: int, name: str, change: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return partial(redirect, index=index, name=name, change=change)
+
+
+def _wrapper(call: Callable[..., Any]) -> Callable[[Any], Any]:
+    """`call` takes the original function, and then that function's arguments."""
+    return lambda function: like(function, lambda *a, **k: call(function, *a, **k))
+
+
+def _op(arguments: dict[str, Any], function: Any) -> Any:
+    order = list(inspect.signature(function).parameters)
+    for name, change in arguments.items():
+        function = redirect(function, order.index(name), name, change)
+    return function
+
+
+def _raw_name(name: str) -> str:
+    return "".join(w.upper() if w in ("tf", "csv") else w.title() for w in name.split("_"))
+
+
+def _build_saver(function: Any, *args: Any, **options: Any) -> Any:
+    """A saver's graph is exported, so it stays as it is. `Saver` redirects the path it feeds."""
+    _building_saver.active = True
+    try:
+        return function(*args, **options)
+    finally:
+        _building_saver.active = False
+
+
+def _each(change: Callable[[Any], Any], value: Any) -> Any:
+    """Apply `change` to each path in a string, list, array or eager tensor."""
+    if tf.is_tensor(value):
+        value = value.numpy()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, (list, tuple)):
+        return [_each(change, item) for item in value] or tf.constant([], tf.string)
+    return change(value)
+
+
+def _is_symbolic(value: Any) -> bool:
+    """Whether it is, or holds, a tensor whose value may be different when a graph runs."""
+    return not tf.executing_eagerly() and any(map(tf.is_tensor, tf.nest.flatten(value)))
+
+
+class _Paths:
+    """The ways in which TensorFlow uses a path."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._root = view.mirror.root
+
+    def reading(self, locate: Callable[[str], str]) -> Callable[[Any], Any]:
+        return partial(translated, partial(self._local, locate, False))
+
+    def writing(self, locate: Callable[[str], str]) -> Callable[[Any], Any]:
+        return partial(translated, partial(self._local, locate, True))
+
+    def _local(self, locate: Callable[[str], str], writes: bool, path: str) -> str:
+        if path.startswith("file://"):
+            return locate("/" + path[len("file://") :].partition("/")[2])
+        if not _SCHEME.match(path):
+            return locate(path)
+        if writes and not path.startswith("ram://"):
+            self.view.refuse(path, _REMOTE)
+        return path
+
+    def reader(self, locate: Callable[[str], str]) -> Callable[[Any], Any]:
+        """For an op's input that names files to read."""
+        in_graph = self.reading(self.later if locate == self.view.open else locate)
+        eagerly = self.reading(locate)
+
+        def change(value: Any) -> Any:
+            if not _is_symbolic(value):
+                return _each(eagerly if tf.executing_eagerly() else in_graph, value)
+            if getattr(_building_saver, "active", False) or not self.view.differs():
+                return value
+            return self._into_mirror(value)
+
+        return change
+
+    def _into_mirror(self, value: Any) -> Any:
+        """A relative path needs nothing, since the working directory is in the mirror."""
+        pattern = f"^(file://)?({_literal(self._root)})?/"
+        return tf.strings.regex_replace(value, pattern, self._root.replace("\\", "\\\\") + "/")
+
+    def writer(self, locate: Callable[[str], str], each_run: bool = False) -> Callable[[Any], Any]:
+        """For an op's input that names files to write."""
+        prepare = partial(_each, self.writing(locate))
+
+        def when_run(names: Any) -> Any:
+            return np.array(prepare(names), dtype=object)
+
+        def change(value: Any) -> Any:
+            if tf.executing_eagerly():
+                return prepare(value)
+            if getattr(_building_saver, "active", False):
+                return value
+            tensor = tf.convert_to_tensor(translated(str, value), tf.string)
+            known = tf.get_static_value(tensor)
+            if known is not None and not each_run:
+                return prepare(known)
+            result = tf.compat.v1.py_func(when_run, [tensor], tf.string)
+            result.set_shape(tensor.shape)
+            return result
+
+        return change
+
+    def later(self, path: str) -> str:
+        """For a file that is read later, by when it may have been written."""
+        self.view.open(path)
+        return self.view.mirror.inner(self.view.mirror.find(path).path)
+
+    def checkpoint(self, prefix: str) -> str:
+        folder, name = split(prefix)
+        location = self.view.read(folder or ".")
+        for child in disk.names(location):
+            if child == name + ".index" or child.startswith(name + ".data-"):
+                self.view.open(join(folder, child))
+        return join(location, name)
+
+    def file(self, path: str) -> str:
+        return self.view.write(path, contents=False)
+
+    def entry(self, path: str) -> str:
+        return self.view.mirror.expand(self.view.entry(path))
+
+    def new_folder(self, path: str) -> str:
+        return self.view.mirror.claim(path).entry
+
+    def beside(self, prefix: str) -> str:
+        """For new files whose names start with `prefix`."""
+        folder, name = split(prefix)
+        return join(self.view.folder(folder or "."), name)
+
+    def new_checkpoint(self, prefix: str) -> str:
+        """The index is written in place. The other files are written apart and renamed."""
+        location = self.beside(prefix)
+        index = self.view.entry(location + ".index")
+        if disk.link_text(index):
+            os.remove(index)  # noqa: PTH107
+        return location
+
+    def shards(self, path: str) -> str:
+        """For a snapshot, which adds files to the numbered folders that earlier ones left."""
+        location = self.view.folder(path)
+        for name in filter(str.isdigit, disk.names(location)):
+            self.view.folder(join(location, name))
+        return location
+
+    def profile(self, logdir: str) -> str:
+        location = self.view.folder(logdir)
+        self.view.folder(location + "/plugins/profile")
+        return location
+
+    def stream(self, name: Any) -> Any:
+        """tf.print appends to a stream such as "file://out.txt"."""
+        if isinstance(name, str) and name.startswith("file://"):
+            return "file://" + self.writing(self.view.write)(name[len("file://") :])
+        return name
+
+    def open_for_writing(self, function: Any, path: Any, mode: Any, *args: Any) -> Any:
+        locate = self.view.write if "a" in os.fsdecode(mode) else self.file
+        return function(self.writing(locate)(path), mode, *args)
+
+    def copy(self, function: Any, source: Any, target: Any, overwrite: bool, *args: Any) -> Any:
+        source = self.reading(self.view.open)(source)
+        replaces = overwrite and file_io.file_exists(source)
+        target = self.writing(self.file if replaces else self.new_folder)(target)
+        return function(source, target, overwrite, *args)
+
+    def rename(self, function: Any, source: Any, target: Any, *args: Any) -> Any:
+        locate = self.writing(self.entry)
+        return function(locate(source), locate(target), *args)
+
+    def delete(self, function: Any, path: Any, *args: Any) -> Any:
+        """TensorFlow follows links when it deletes a folder, so it is never given a local one."""
+        entry = self.writing(self.view.entry)(path)
+        if not disk.kind(entry):
+            return function(entry, *args)
+        return disk.remove(os.fsdecode(entry))
+
+    def _pattern(self, pattern: str) -> str:
+        if not pattern.startswith("/"):
+            return pattern
+        return re.sub(r"([*?[\\])", r"\\\1", self._root) + self.view.mirror.outer(pattern)
+
+    def glob(self, function: Any, pattern: Any, *args: Any) -> Any:
+        matches = function(self.reading(self._pattern)(pattern), *args)
+        return [translated(self.view.mirror.outer, match) for match in matches]
+
+    def matching_files(self, function: Any, pattern: Any, name: Any = None) -> Any:
+        if tf.executing_eagerly():
+            patterns = _each(self.reading(self._pattern), pattern)
+            matches = function(pattern=patterns, name=name).numpy()
+            for match in matches:  # The graph that reads them can't record them.
+                self.reading(self.view.open)(match)
+            return tf.constant([translated(self.view.mirror.outer, m) for m in matches], tf.string)
+        if not self.view.differs():
+            return function(pattern=pattern, name=name)
+        matches = function(pattern=self._into_mirror(pattern), name=name)
+        return tf.strings.regex_replace(matches, "^" + _literal(self._root), "")
+
+    def filenames(self, function: Any, filenames: Any, *args: Any, **options: Any) -> Any:
+        """The op sees these names one at a time, in a graph, so they are redirected here."""
+        is_known = isinstance(filenames, (*PATH_TYPES, list, tuple)) or hasattr(filenames, "shape")
+        if is_known and not _is_symbolic(filenames):
+            filenames = _each(self.reading(self.later), filenames)
+        return function(filenames, *args, **options)
+
+    def save(self, function: Any, saver: Any, sess: Any, save_path: Any, *a: Any, **k: Any) -> Any:
+        """tf.compat.v1.train.Saver.save, whose graph may have been loaded from a file."""
+        step = a[0] if a else k.get("global_step")
+        if step is not None and not isinstance(step, numbers.Integral):
+            step = tf.compat.v1.train.global_step(sess, step)
+        location = os.fsdecode(self.writing(self.beside)(save_path))
+        number = "" if step is None else f"-{step:08d}" if saver._pad_step_number else f"-{step}"
+        for prefix in (location + number, f"{location}{number}_temp/part"):
+            self.writing(self.new_checkpoint)(prefix)
+        saved = function(saver, sess, location, *a, **k)
+        return saved and os.fsdecode(save_path) + saved[len(location) :]
+
+
+def _literal(text: str) -> str:
+    """Escape text for RE2, which rejects some of what `re.escape` writes."""
+    return re.sub(r"([\\.^$|?*+()[\]{}])", r"\\\1", text)

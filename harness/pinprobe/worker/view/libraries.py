@@ -1,0 +1,99 @@
+"""Redirect libraries that open files in native code. Each is patched when it is imported."""
+
+from __future__ import annotations
+
+import _io
+import builtins
+import contextlib
+import errno
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from .patching import like, patch, redirect, translated
+from .view import View
+
+_HDF5_READ_WRITE, _HDF5_TRUNCATE, _HDF5_EXCLUSIVE = 1, 2, 4
+
+
+def install(view: View) -> None:
+    def argument(index: int, name: str, locate: Callable[[str], str]) -> Callable[[Any], Any]:
+        return partial(redirect, index=index, name=name, change=partial(translated, locate))
+
+    replace = partial(view.write, contents=False)
+    dbm = argument(0, "filename", partial(_with_siblings, view, (".db", ".dir", ".pag")))
+    patch(
+        {
+            "h5py.h5f:create": partial(_hdf5_create, view),
+            "h5py.h5f:open": partial(_hdf5_open, view),
+            "h5py.h5f:is_hdf5": argument(0, "name", view.read),
+            "_sqlite3:connect": argument(0, "database", partial(_sqlite, view)),
+            "_dbm:open": dbm,
+            "_gdbm:open": dbm,
+            "cv2:imread": argument(0, "filename", view.open),
+            "cv2:imwrite": argument(0, "filename", replace),
+            "torch:save": argument(1, "f", replace),
+            "subprocess:Popen.__init__": argument(10, "cwd", view.folder),
+        }
+    )
+    # np.loadtxt and np.savetxt keep `open` in a table, in case NumPy was imported already.
+    openers = getattr(sys.modules.get("numpy.lib._datasource"), "_file_openers", None)
+    getattr(openers, "_file_openers", {})[None] = builtins.open
+
+
+def _hdf5_create(view: View, function: Any) -> Any:
+    def create(name: bytes, flags: int = _HDF5_TRUNCATE, *args: Any, **options: Any) -> Any:
+
+        if flags & _HDF5_EXCLUSIVE and os.path.exists(name):  # noqa: PTH110
+            # HDF5 first tries to open the file for writing.
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), os.fsdecode(name))
+        return function(
+            translated(partial(view.write, contents=False), name), flags, *args, **options
+        )
+
+    return like(function, create)
+
+
+def _hdf5_open(view: View, function: Any) -> Any:
+    def open_file(name: bytes, flags: int = _HDF5_READ_WRITE, *args: Any, **options: Any) -> Any:
+        located = translated(view.open, name)
+        if flags & _HDF5_READ_WRITE:
+            located = translated(view.write, name)
+        return function(located, flags, *args, **options)
+
+    return like(function, open_file)
+
+
+def _with_siblings(view: View, suffixes: tuple[str, ...], path: str) -> str:
+    """For a database whose library also writes files beside it."""
+    view.open(path)
+    location = view.write(path)
+    for suffix in suffixes:
+        view.write(location + suffix)
+    return location
+
+
+def _sqlite(view: View, name: str) -> str:
+    from urllib.parse import quote, unquote, urlsplit
+
+    path, query = name, None
+    if name.startswith("file:"):
+        parts = urlsplit(name)
+        path, query = unquote(parts.path), parts.query
+    options = (query or "").split("&")
+    if path in ("", ":memory:") or "mode=memory" in options:
+        return name
+    if "immutable=1" in options or ("mode=ro" in options and not _has_log(view.read(path))):
+        location = view.open(path)
+    else:
+        location = _with_siblings(view, ("-journal", "-wal", "-shm"), path)
+    return location if query is None else f"file:{quote(location)}?{query}"
+
+
+def _has_log(database: str) -> bool:
+    """With a write-ahead log, even a reader creates files beside the database."""
+    with contextlib.suppress(OSError), _io.open(database, "rb") as file:
+        return file.read(19)[18:] == b"\2"
+    return False
