@@ -62,6 +62,15 @@ def path_of(descriptor: int) -> str:
     return posix.readlink(f"/proc/self/fd/{descriptor}")
 
 
+def canonical(folder: str | os.PathLike[str]) -> str:
+    """The system's own name for a folder. `realpath` doesn't correct the case of its letters."""
+    descriptor = posix.open(folder, os.O_RDONLY)
+    try:
+        return path_of(descriptor)
+    finally:
+        posix.close(descriptor)
+
+
 def copy(source: str, target: str, contents: bool) -> None:
     """Make a file with the mode of `source`, and with its contents and times if asked."""
     status = posix.stat(source)

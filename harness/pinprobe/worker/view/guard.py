@@ -112,7 +112,7 @@ def _check_path(view: View, given: str, follow: bool) -> None:
 def _is_below(folder: str, view: View) -> bool:
     """Compares inodes, so that links and the case of a name don't matter."""
     allowed = {_inode(path) for path in (view.base, *view.writable, *DEVICES)}
-    previous, current = None, _inode(folder)
+    previous, current = None, _inode(folder + "/.")
     while current and current != previous and current not in allowed:
         folder += "/.."
         previous, current = current, _inode(folder)

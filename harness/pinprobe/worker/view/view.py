@@ -32,7 +32,7 @@ class View:
     """
 
     def __init__(self, scratch: Path) -> None:
-        self.base = os.path.realpath(scratch) + "/view"
+        self.base = disk.canonical(scratch / "view")
         with _io.open(self.base + "/settings.json") as file:
             self._settings = json.load(file)
         self.project: str = self._settings["project"]
@@ -51,19 +51,19 @@ class View:
         def real(path: str | Path) -> str:
             return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111
 
-        base = Path(real(scratch), "view")
+        base = scratch / "view"
         for folder in (*writable, *DEVICES):
             if disk.inside(real(project), real(folder)):
                 raise ValueError(f"{project} can't be protected: {folder} is written directly.")
         base.mkdir(parents=True)
         for folder in (base / "work", base / "empty", *writable):
-            Path(folder).mkdir(parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
         (base / "work/accesses").touch()
         python = (sys.prefix, sys.base_prefix, Path(__file__).parent.parent)
         settings = {
             "pid": os.getpid(),
-            "project": real(project),
-            "writable": [real(folder) for folder in writable],
+            "project": disk.canonical(project),
+            "writable": [disk.canonical(folder) for folder in writable],
             "downloads": kept and real(kept),
             "caches": {name: real(path) for name, path in downloads.cache_folders().items()},
             "unreported": [real(path) for path in downloads.SETTINGS],

@@ -5,11 +5,12 @@ from __future__ import annotations
 import inspect
 import numbers
 import os
+import posix
 import re
 import threading
 from collections.abc import Callable
 from functools import partial
-from posixpath import join, split
+from posixpath import join, relpath, split
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ...view.patching import PATH_TYPES, like, patch, redirect, translated
 
 _PYTHON = "tensorflow.python."
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9.]*://")
+_WILDCARD = re.compile(r"[*?[\\]")
 _REMOTE = "pinprobe can't redirect a remote file system. Give the script a local path"
 _building_saver = threading.local()
 
@@ -65,7 +67,7 @@ def _op_wrappers(paths: _Paths) -> dict[str, Any]:
             "read_file": {"filename": now},
             "write_file save save_slices": {"filename": replaces},
             "save_v2": {"prefix": saves},
-            "merge_v2_checkpoints": {"checkpoint_prefixes": saves, "destination_prefix": saves},
+            "merge_v2_checkpoints": {"checkpoint_prefixes": beside, "destination_prefix": saves},
             "restore_v2": {"prefix": checkpoint},
             "restore restore_slice": {"file_pattern": checkpoint},
         },
@@ -208,7 +210,11 @@ class _Paths:
         if path.startswith("file://"):
             return locate("/" + path[len("file://") :].partition("/")[2])
         if not _SCHEME.match(path):
-            return locate(path)
+            location = locate(path)
+            # Loaders treat a path as a pattern, so a folder such as "ML [2024]" must stay out of it.
+            if not path.startswith("/") and _WILDCARD.search(location):
+                return relpath(self.view.mirror.inner(location), posix.getcwd())
+            return location
         if writes and not path.startswith("ram://"):
             self.view.refuse(path, _REMOTE)
         return path
@@ -248,7 +254,7 @@ class _Paths:
             known = tf.get_static_value(tensor)
             if known is not None and not each_run:
                 return prepare(known)
-            result = tf.compat.v1.py_func(when_run, [tensor], tf.string)
+            result = tf.numpy_function(when_run, [tensor], tf.string)
             result.set_shape(tensor.shape)
             return result
 
@@ -329,17 +335,15 @@ class _Paths:
         return disk.remove(os.fsdecode(entry))
 
     def _pattern(self, pattern: str) -> str:
-        if not pattern.startswith("/"):
-            return pattern
-        return re.sub(r"([*?[\\])", r"\\\1", self._root) + self.view.mirror.outer(pattern)
+        return self.view.mirror.inner(re.sub("^file://", "", pattern))
 
     def glob(self, function: Any, pattern: Any, *args: Any) -> Any:
-        matches = function(self.reading(self._pattern)(pattern), *args)
+        matches = function(translated(self._pattern, pattern), *args)
         return [translated(self.view.mirror.outer, match) for match in matches]
 
     def matching_files(self, function: Any, pattern: Any, name: Any = None) -> Any:
         if tf.executing_eagerly():
-            patterns = _each(self.reading(self._pattern), pattern)
+            patterns = _each(partial(translated, self._pattern), pattern)
             matches = function(pattern=patterns, name=name).numpy()
             for match in matches:  # The graph that reads them can't record them.
                 self.reading(self.view.open)(match)
