@@ -14,7 +14,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from pinprobe.worker.view import View
@@ -70,7 +70,7 @@ class User:
         return [python, SCRIPTS / "run.py", self.folder, script, self.scratch]
 
     def run(self, source, *options, python=sys.executable, code=0):
-        """Run a script in a view, check that the user's files are as before, and return the view."""
+        """Run a script, check that the user's files are unchanged, and return its view."""
         self.write({"project/train.py": source})
         before = self.snapshot()
         command = [*self.command(self.project / "train.py", python), *options]
@@ -323,6 +323,7 @@ def test_random_operations_give_what_they_give_on_a_copy(user):
             suppress_health_check=[HealthCheck.too_slow],
         )
         @given(OPERATIONS)
+        @example([("rename", "l/d", "n"), ("rmtree", "n/f", "")])
         def compare(operations):
             shutil.rmtree(copy, ignore_errors=True)
             shutil.copytree(user.files, copy, symlinks=True)

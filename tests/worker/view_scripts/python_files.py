@@ -9,6 +9,7 @@ import logging
 import mmap
 import os
 import pickle
+import posix
 import shelve
 import shutil
 import sqlite3
@@ -34,7 +35,7 @@ for folder in (Path(), outside, Path("linked")):
     assert (folder.resolve() / "weights.bin").read_text() == "new"
     with open(folder / "log.txt", "a") as file:
         file.write(" more")
-        assert file.name == str(folder / "log.txt")
+        assert os.path.samestat(posix.stat(file.name), os.fstat(file.fileno()))
     assert (folder / "log.txt").read_text() == "log more"
     with io.FileIO(folder / "big.bin", "r+") as file, mmap.mmap(file.fileno(), 0) as memory:
         memory[:3] = b"abc"

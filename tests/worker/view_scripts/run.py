@@ -1,4 +1,4 @@
-"""`run.py FOLDER SCRIPT SCRATCH`: run a script in a view of FOLDER/user/project, as a worker does."""
+"""`run.py FOLDER SCRIPT SCRATCH`: run a script in a view of FOLDER/user/project."""
 
 import importlib
 import os

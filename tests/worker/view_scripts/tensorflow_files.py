@@ -120,6 +120,9 @@ def checkpoints(at):
     assert tf.train.load_variable(at("v1-1"), "v") == 9
     with tf.summary.create_file_writer(at("logs")).as_default():
         tf.summary.write("loss", 1.0, step=0)
+    with tf.Graph().as_default() as graph:
+        tf.compat.v1.summary.FileWriter(at("new/v1"), graph).close()
+    assert os.listdir(at("new/v1"))
     with tf.profiler.experimental.Profile(at("logs")):
         tf.add(1, 1)
     assert glob.glob(at("logs/events*")) and glob.glob(at("logs/plugins/profile/*/*.pb"))

@@ -39,6 +39,14 @@ def cache_folders() -> dict[str, str]:
     }
 
 
+def redirect_hugging_face(mirror: Mirror, hub: str) -> None:
+    """Its libraries open files in native code, so they are given the mirror's own paths."""
+    home = os.environ.get("HF_HOME", os.environ.get("XDG_CACHE_HOME", "~/.cache") + "/huggingface")
+    os.environ["HF_HOME"] = mirror.inner(str(Path(home).expanduser()))
+    os.environ["HF_HUB_CACHE"] = mirror.inner(hub)
+    os.environ["HF_HUB_DISABLE_XET"] = "1"  # Xet downloads in native code too.
+
+
 def offer(mirror: Mirror, kept: str, path: str) -> None:
     """Show the contents of `kept` in the folder `path`, wherever the user has no such file."""
     for name in disk.names(kept):

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from . import disk
 from .patching import like, patch, redirect, translated
 from .view import View
 
@@ -23,6 +24,7 @@ def install(view: View) -> None:
         return partial(redirect, index=index, name=name, change=partial(translated, locate))
 
     replace = partial(view.write, contents=False)
+    read_table, write_table = partial(_table, view, False), partial(_table, view, True)
     dbm = argument(0, "filename", partial(_with_siblings, view, (".db", ".dir", ".pag")))
     patch(
         {
@@ -34,6 +36,11 @@ def install(view: View) -> None:
             "_gdbm:open": dbm,
             "cv2:imread": argument(0, "filename", view.open),
             "cv2:imwrite": argument(0, "filename", replace),
+            "pandas.io.parquet:to_parquet": argument(1, "path", write_table),
+            "pandas.io.parquet:read_parquet": argument(0, "path", read_table),
+            "pyarrow.feather:write_feather": argument(1, "dest", write_table),
+            "pyarrow.parquet:ParquetWriter.__init__": argument(1, "where", write_table),
+            "pyarrow.parquet:read_table": argument(0, "source", read_table),
             "torch:save": argument(1, "f", replace),
             "subprocess:Popen.__init__": argument(10, "cwd", view.folder),
         }
@@ -64,6 +71,16 @@ def _hdf5_open(view: View, function: Any) -> Any:
         return function(located, flags, *args, **options)
 
     return like(function, open_file)
+
+
+def _table(view: View, writes: bool, path: str) -> str:
+    """For Arrow, which also takes URLs, and folders of partitions."""
+    if "://" in path:
+        return path
+    path = os.path.expanduser(path)  # noqa: PTH111
+    if writes and disk.names(view.mirror.find(path).path):
+        view.refuse(path, "pinprobe can't redirect Arrow's writes to an existing folder")
+    return view.write(path, contents=False) if writes else view.open(path)
 
 
 def _with_siblings(view: View, suffixes: tuple[str, ...], path: str) -> str:

@@ -62,13 +62,12 @@ class Mirror:
     def find(self, given: str, follow: bool = True, expand: bool = False) -> Place:
         """Resolve a path as the system would if the workload's changes were real."""
         path, location, entry, links = "", self.root, self.root, 0
-        if not given.startswith("/"):
-            current = posix.getcwd()
-            if disk.inside(current, self.root):
-                path, location, entry = current[len(self.root) :], current, current
-            else:
-                given = f"{current}/{given}"
-        pending = _reversed_names(self.outer(given))
+        current = _working_directory(given)
+        absolute = self.outer(given if given.startswith("/") else f"{current}/{given}")
+        # Most paths are below the working directory, whose own path needs no resolving.
+        if current.startswith(self.root + "/") and (self.root + absolute).startswith(current + "/"):
+            path, location, entry = current[len(self.root) :], current, current
+        pending = _reversed_names(absolute[len(path) :])
         while pending:
             name = pending.pop()
             if location in DEVICES and ".." not in (name, *pending):
@@ -120,7 +119,8 @@ class Mirror:
                 if real:
                     new = self._new_name()
                     # Opening a read-only file for writing fails, and must leave it whole.
-                    disk.copy(real, new, contents or not posix.access(real, os.W_OK))
+                    contents = contents or not posix.access(real, os.W_OK)
+                    disk.copy(real, new, contents)
                     if contents:
                         self.journal.add("copy", real, disk.stamp(new))
                     posix.rename(new, _spelled(entry, real))
@@ -158,6 +158,15 @@ class Mirror:
 
     def _new_name(self) -> str:
         return f"{self.work}/{os.getpid()}-{next(self._count)}"
+
+
+def _working_directory(given: str) -> str:
+    try:
+        return posix.getcwd()
+    except OSError:  # It was removed, which matters only to a relative path.
+        if given.startswith("/"):
+            return ""
+        raise
 
 
 def _reversed_names(path: str) -> list[str]:

@@ -6,7 +6,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 PATH_TYPES = (str, bytes, os.PathLike)
@@ -75,7 +75,7 @@ def rebind(pairs: Sequence[tuple[Any, Any]]) -> None:
             value = value.__func__ if isinstance(value, staticmethod) else value
             if id(value) in new:
                 setattr(owner, key, new[id(value)])
-            elif getattr(value, "__defaults__", None):
+            elif isinstance(value, FunctionType) and value.__defaults__:
                 value.__defaults__ = tuple(new.get(id(item), item) for item in value.__defaults__)
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import _io
+import contextlib
+import errno
 import os
 import posix
 import stat
@@ -57,13 +59,18 @@ class _Calls:
 
     def _folder(self, descriptor: int) -> str:
         """The path that a folder was opened by. The folder may have been expanded since."""
-        path, status = self._folders.get(descriptor, ("", None))
-        return path if status and os.path.samestat(status, posix.fstat(descriptor)) else ""
+        now = posix.fstat(descriptor)
+        if not stat.S_ISDIR(now.st_mode):
+            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), descriptor)
+        path, status = self._folders.get(descriptor, ("", now))
+        if path and os.path.samestat(status, now):
+            return path
+        return self._view.mirror.outer(disk.path_of(descriptor))
 
     def _locate(self, locate: Callable[[str], str], path: Any, dir_fd: int | None) -> Any:
         if dir_fd is None:
             return translated(locate, path)
-        folder = self._folder(dir_fd) or self._view.mirror.outer(disk.path_of(dir_fd))
+        folder = self._folder(dir_fd)
         return translated(lambda name: locate(os.path.join(folder, name)), path)  # noqa: PTH118
 
     def _call(
@@ -148,7 +155,7 @@ class _Calls:
 
     def _path(self, path: Any) -> Any:
         if isinstance(path, int):
-            return self._folder(path) or self._view.mirror.outer(disk.path_of(path))
+            return self._folder(path)
         return "." if path is None else path
 
     def listdir(self, function: Any, path: Any = None) -> Any:
@@ -188,8 +195,17 @@ def _through_os(create: Any, file: Any, opener: Any) -> Any:
             error.filename = name
         raise
     binary = getattr(result, "buffer", result)
-    getattr(binary, "raw", binary).name = name
+    raw = getattr(binary, "raw", binary)
+    raw.name = _native_name(name, raw.fileno()) if raw.writable() else name
     return result
+
+
+def _native_name(name: Any, descriptor: int) -> Any:
+    """A name that leads native code to this file. pandas, for one, passes `file.name` to Arrow."""
+    with contextlib.suppress(OSError):
+        if os.path.samestat(posix.stat(name), posix.fstat(descriptor)):
+            return name
+    return translated(lambda _: disk.path_of(descriptor), name)
 
 
 def _open(
@@ -213,7 +229,7 @@ class _AnyFileIO(type):
         return type.__instancecheck__(_io.FileIO if cls is FileIO else cls, instance)
 
 
-class FileIO(_io.FileIO, metaclass=_AnyFileIO):
+class FileIO(_io.FileIO, metaclass=_AnyFileIO):  # type: ignore[metaclass]
     def __init__(self, file: Any, mode: str = "r", closefd: bool = True, opener: Any = None):
         def create(name: Any, opener: Any) -> FileIO:
             _io.FileIO.__init__(self, name, mode, closefd, opener)

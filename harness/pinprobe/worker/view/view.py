@@ -12,7 +12,7 @@ import stat
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import changes, disk, downloads
 from .changes import Change
@@ -48,13 +48,13 @@ class View:
 
     @staticmethod
     def create(scratch: Path, project: Path, writable: Sequence[Path], kept: Path | None) -> None:
-        def real(path: str | Path) -> str:
+        def real(path: Any) -> str:
             return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111
 
         base = scratch / "view"
-        for folder in (*writable, *DEVICES):
-            if disk.inside(real(project), real(folder)):
-                raise ValueError(f"{project} can't be protected: {folder} is written directly.")
+        for direct in map(real, (*writable, *DEVICES)):
+            if disk.inside(real(project), direct):
+                raise ValueError(f"{project} can't be protected: {direct} is written directly.")
         base.mkdir(parents=True)
         for folder in (base / "work", base / "empty", *writable):
             folder.mkdir(parents=True, exist_ok=True)
@@ -74,9 +74,9 @@ class View:
     def reset(self) -> None:
         """Forget the workload's changes and go to the project, as for a first run."""
         self.mirror.clear()
-        self._differs = False
         posix.chdir(self.folder(self.project))
         self._copy_small_files()
+        downloads.redirect_hugging_face(self.mirror, self._caches["huggingface"])
         for name, path in self._caches.items() if self._settings["downloads"] else ():
             downloads.offer(self.mirror, f"{self._settings['downloads']}/{name}", path)
         self._differs = False

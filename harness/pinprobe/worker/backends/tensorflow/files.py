@@ -91,7 +91,7 @@ def _op_wrappers(paths: _Paths) -> dict[str, Any]:
         "lookup": {"initialize_table_from_text_file_v2": {"filename": now}},
         "logging": {"print_v2": {"output_stream": paths.stream}},
     }
-    found = {}
+    found: dict[str, Any] = {}
     for group, ops in table.items():
         module = f"{_PYTHON}ops.gen_{group}_ops:"
         for names, arguments in ops.items():
@@ -124,10 +124,12 @@ def _other_functions(paths: _Paths) -> dict[str, Any]:
         "training.saving.functional_saver:MultiDeviceSaver.to_proto": _wrapper(_build_saver),
         "checkpoint.functional_saver:MultiDeviceSaver.to_proto": _wrapper(_build_saver),
         "checkpoint.checkpoint:metrics.CalculateFileSize": _argument(0, "", reading(view.read)),
+        "saved_model.save:pywrap_saved_model.Save": _argument(0, "", writing(view.folder)),
         "saved_model.load:load_partial": export_dir,
         "saved_model.load:load_internal": export_dir,
         "saved_model.loader_impl:SavedModelLoader.__init__": _argument(1, "export_dir", later),
-        native + "CreateFingerprintDef": export_dir,
+        # Up to 2.13 its first argument is the model, and the folder is the second.
+        native + "CreateFingerprintDef": _wrapper(lambda f, *args: f(*args[:-1], later(args[-1]))),
         native + "ReadSavedModelFingerprint": export_dir,
         native + "SingleprintFromFP": export_dir,
         native + "SingleprintFromSM": export_dir,
@@ -137,8 +139,9 @@ def _other_functions(paths: _Paths) -> dict[str, Any]:
             1, "dump_root", writing(view.folder)
         ),
     }
-    for module in ("client._pywrap_events_writer", "_pywrap_events_writer", "pywrap_tensorflow"):
-        table[module + ":EventsWriter"] = _argument(0, "", writing(paths.beside))
+    for module in ("_pywrap_events_writer", "pywrap_tensorflow"):
+        events = f"summary.writer.event_file_writer:{module}.EventsWriter"
+        table[events] = _argument(0, "", writing(paths.beside))
     lite, saved_model = "tensorflow.lite.python.", _argument(99, "saved_model_dir", later)
     return {
         **{_PYTHON + name: wrap for name, wrap in table.items()},
@@ -211,7 +214,7 @@ class _Paths:
             return locate("/" + path[len("file://") :].partition("/")[2])
         if not _SCHEME.match(path):
             location = locate(path)
-            # Loaders treat a path as a pattern, so a folder such as "ML [2024]" must stay out of it.
+            # Loaders treat a path as a pattern, so keep a folder such as "ML [2024]" out of it.
             if not path.startswith("/") and _WILDCARD.search(location):
                 return relpath(self.view.mirror.inner(location), posix.getcwd())
             return location
