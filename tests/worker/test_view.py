@@ -331,3 +331,14 @@ def test_random_operations_give_what_they_give_on_a_copy(user):
             assert user.snapshot() == before
 
         compare()
+
+
+def test_what_others_change_meanwhile_is_not_reported(user):
+    user.write({"project/notes.txt": "first", "project/draft.txt": "first"})
+    (user.project / "latest").symlink_to("first")
+    view = user.run("")
+    user.write({"project/notes.txt": "second", "project/new.txt": "second"})
+    (user.project / "draft.txt").unlink()
+    (user.project / "latest").unlink()
+    (user.project / "latest").symlink_to("second")
+    assert view.changes() == []

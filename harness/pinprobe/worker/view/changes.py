@@ -24,13 +24,14 @@ def differences(mirror: Mirror, caches: Sequence[str]) -> Iterator[Change]:
     listings, copies = mirror.journal.get("listing"), mirror.journal.get("copy")
 
     def compare(folder: str) -> Iterator[Change]:
-        before = set(listings[folder] if folder in listings else disk.names(folder))
+        before = listings[folder] if folder in listings else disk.listing(folder)
         now = disk.names(mirror.root + folder)
         for name in now:
             path = f"{folder}/{name}"
             entry = mirror.root + path
             text = disk.link_text(entry)
-            if text == MARK + path or (text and mirror.outer(text) == disk.link_text(path)):
+            old = before[name] if name in before else disk.link_text(path)
+            if text == MARK + path or (text and text == mirror.inner(old)):
                 continue
             is_folder = disk.kind(text if text.startswith(MARK) else entry) == stat.S_IFDIR
             if name not in before and not disk.kind(path):
@@ -42,7 +43,7 @@ def differences(mirror: Mirror, caches: Sequence[str]) -> Iterator[Change]:
                 yield from compare(path)
             elif text or disk.stamp(entry) != copies.get(path):
                 yield Change("changed", path + "/" * is_folder)
-        for name in before.difference(now):
+        for name in set(before).difference(now):
             path = f"{folder}/{name}"
             yield Change("removed", path + "/" * (disk.kind(path) == stat.S_IFDIR))
 

@@ -46,6 +46,11 @@ def names(folder: str) -> list[str]:
         return []
 
 
+def listing(folder: str) -> dict[str, str]:
+    """Each name in a folder, with its `link_text`."""
+    return {name: link_text(f"{folder}/{name}") for name in names(folder or "/")}
+
+
 def stamp(path: str) -> list[int]:
     """What a copy shares with its original until either is changed."""
     try:

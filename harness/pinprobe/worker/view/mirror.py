@@ -140,16 +140,15 @@ class Mirror:
         return ""
 
     def _folder_of_placeholders(self, real: str) -> str:
-        new, status, names = self._new_name(), posix.stat(real or "/"), disk.names(real or "/")
+        new, status, listing = self._new_name(), posix.stat(real or "/"), disk.listing(real)
         posix.mkdir(new)
-        for name in names:
+        for name, text in listing.items():
             # Two names can differ only in case there, and be the same here.
             with contextlib.suppress(FileExistsError):
-                child = f"{real}/{name}"
-                self._add_placeholder(child, f"{new}/{name}", disk.link_text(child))
+                self._add_placeholder(f"{real}/{name}", f"{new}/{name}", text)
         posix.chmod(new, stat.S_IMODE(status.st_mode) | 0o700)
         posix.utime(new, ns=(status.st_atime_ns, status.st_mtime_ns))
-        self.journal.add("listing", real, names)
+        self.journal.add("listing", real, listing)
         return new
 
     def _add_placeholder(self, real: str, entry: str, text: str) -> None:
