@@ -8,7 +8,8 @@ from pinprobe.checks.registry import CHECKS
 from pinprobe.model.base import KINDS
 from pinprobe.model.record import Result
 from pinprobe.model.report import Cell, Finding, Speed, Verdict
-from pinprobe.worker.protocol import Described, Note, Skipped
+from pinprobe.support.units import listing
+from pinprobe.worker.protocol import Described, Note, Skipped, Written
 
 UNHIDDEN = "The plugin could not be hidden, so there was no control. Does the workload load it?"
 
@@ -89,6 +90,8 @@ def _notes(result: Result) -> list[str]:
     notes = [note.text for note in result.subject.of(Note)]
     if (described := result.subject.one(Described)) and described.data:
         notes.append(f"Data: {described.data}.")
+    if written := result.subject.one(Written):
+        notes.append(f"Kept from your files, it would have: {listing(written.changes)}.")
     if result.no_baseline:
         notes.append(f"Not compared with the baseline: {result.no_baseline}.")
     return notes

@@ -62,7 +62,9 @@ def _reduce(subject: Subject, good: GoodSide | None, with_data: bool, located: L
         stall = min(limits.stall_seconds, STALL_SECONDS)
         limits = limits.model_copy(update={"stall_seconds": stall})
     witness, name = (good.target, good.name) if good else (None, None)
-    sides = session.sides(Targets(subject.target, witness), None, subject.checker.logs / "reduce")
+    sides = session.sides(
+        Targets(subject.target, witness), subject.question.workload, subject.checker.logs / "reduce"
+    )
     sides = replace(sides, settings=sides.settings.model_copy(update={"limits": limits}))
     search = Search(
         Evaluator(sides, symptom, finding.summary),

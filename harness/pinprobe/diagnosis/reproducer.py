@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import tempfile
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,14 +61,16 @@ class Reproducer:
 
     def run(self, session: Session, target: Target) -> Ran:
         """In a fresh process, which hides the plugin or tries a cure if the target says so."""
+        home = Path(tempfile.mkdtemp(prefix="", dir=session.scratch))
+        command, variables = target.launch(str(self.path), home, self.folder or self.path.parent)
         with machine.processor(session.stop, self.timed):
             try:
                 done = processes.run(
-                    target.command(self.path),
+                    command,
                     session.stop,
                     LONGEST_RUN,
-                    env=target.variables(session.scratch),
-                    cwd=self.folder or session.scratch,
+                    env=variables,
+                    cwd=home,
                 )
             except subprocess.TimeoutExpired:
                 return Ran(1, f"It had not ended after {LONGEST_RUN} s.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
@@ -56,10 +57,19 @@ class Workload(Model):
     args: list[str] = []
     env: dict[str, str] = {}
     """Variables that it sets before importing TensorFlow, which the worker imports first."""
+    folder: str | None = None
+    """Its working directory, where that isn't the file's own folder."""
+    module: str | None = None
+    whole: bool = False
+
+    @property
+    def project(self) -> Path:
+        return Path(self.folder or Path(self.path).parent)
 
     @property
     def file(self) -> WorkloadFile:
-        return WorkloadFile(self.path, self.form, self.builtin, tuple(self.args))
+        place = str(self.project), self.module
+        return WorkloadFile(self.path, self.form, self.builtin, tuple(self.args), *place)
 
 
 class Sweep(Model):

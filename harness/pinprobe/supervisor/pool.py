@@ -69,7 +69,8 @@ class Pool:
             while not worker and self._idle and len(self._idle) + len(self._busy) >= self.capacity:
                 self._idle.pop(next(iter(self._idle))).close()
             target = replace(target, env=(workload.env if workload else {}) | target.env)
-            worker = worker or Worker(target, key.logical_cpus, self.scratch, self.stop)
+            project = workload.project if workload and not workload.builtin else None
+            worker = worker or Worker(target, project, key.logical_cpus, self.scratch, self.stop)
             self._busy[worker] = None if fresh else key
             return worker
 

@@ -14,7 +14,7 @@ from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor import cache, machine
 from pinprobe.supervisor.cache import Outcome, TaskCache
 from pinprobe.supervisor.pool import Pool
-from pinprobe.supervisor.target import Target
+from pinprobe.supervisor.target import Target, tasks_folder
 from pinprobe.supervisor.worker import Budget, Worker
 from pinprobe.worker.protocol import Assignment, Done, Request
 
@@ -110,7 +110,7 @@ class Sides:
         ended = False
         try:
             self.seen.used_worker |= side == "subject" and bool(worker.done)
-            folder = Path(tempfile.mkdtemp(dir=self.pool.scratch))
+            folder = Path(tempfile.mkdtemp(dir=tasks_folder(self.pool.scratch)))
             file = self.workload.file if self.workload else None
             budget = self.budget if side == "subject" else Budget(self.settings.pair_seconds)
             assignment = Assignment(request, file, self.settings.profile, str(folder))

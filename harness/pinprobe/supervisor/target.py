@@ -1,13 +1,15 @@
 """A Python to probe, and the command that starts a worker in it."""
 
 import json
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pinprobe import worker
+from pinprobe.environments import bytecode
 from pinprobe.environments.variables import worker_variables
+from pinprobe.support.paths import cache_dir
 from pinprobe.worker.protocol import Setup
+from pinprobe.worker.view import View
 
 BOOT = Path(worker.__file__).with_name("boot.py")
 
@@ -22,10 +24,21 @@ class Target:
     prelude: str = ""
     backend: str = "tensorflow"
 
-    def command(self, argument: str | os.PathLike[str], logical_cpus: int = 1) -> list[str]:
-        setup = Setup(self.backend, self.hide_plugin, logical_cpus, self.prelude)
-        return [str(self.python), str(BOOT), json.dumps(vars(setup)), os.fspath(argument)]
-
-    def variables(self, temporary: Path) -> dict[str, str]:
+    def launch(
+        self, argument: str, home: Path, project: Path | None, logical_cpus: int = 1
+    ) -> tuple[list[str], dict[str, str]]:
+        """The command and its variables. With `project`, it runs in a view, kept in `home`."""
+        (home / "tmp").mkdir()
+        if project:
+            writable = [home / "tmp", tasks_folder(home.parent), bytecode.prefix()]
+            View.create(home, project, writable, cache_dir() / "downloads")
+        view = str(home) if project else None
+        setup = Setup(self.backend, self.hide_plugin, logical_cpus, self.prelude, view)
         variables = worker_variables(self.python, self.env, self.hide_plugin, self.ours)
-        return variables | {"TMPDIR": str(temporary)}
+        command = [str(self.python), str(BOOT), json.dumps(vars(setup)), argument]
+        return command, variables | {"TMPDIR": str(home / "tmp")}
+
+
+def tasks_folder(scratch: Path) -> Path:
+    (scratch / "tasks").mkdir(exist_ok=True)
+    return scratch / "tasks"

@@ -23,9 +23,20 @@ from pinprobe.supervisor.target import Target
 from pinprobe.supervisor.watch import Watch
 from pinprobe.support import processes, system
 from pinprobe.support.privacy import scrub
-from pinprobe.worker.protocol import Assignment, Done, Event, Packages, Progress, Raised, Runtime
+from pinprobe.worker.protocol import (
+    Assignment,
+    Done,
+    Event,
+    Packages,
+    Progress,
+    Raised,
+    Runtime,
+    Written,
+)
+from pinprobe.worker.view import View
 
 TICK = 0.2
+MOST_CHANGES = 200
 PICKLE = 4
 """The newest protocol that Python 3.7 reads."""
 
@@ -42,7 +53,12 @@ class Worker:
     thread pools can't spin, nor its input pipeline work ahead, on another side's time."""
 
     def __init__(
-        self, target: Target, logical_cpus: int, scratch: Path, stop: threading.Event
+        self,
+        target: Target,
+        project: Path | None,
+        logical_cpus: int,
+        scratch: Path,
+        stop: threading.Event,
     ) -> None:
         self.done: list[Assignment] = []
         self.failure: Failure | None = None
@@ -52,11 +68,13 @@ class Worker:
         self._unsent, self._partial, self._lines = b"", b"", deque[bytes]()
         self._socket, theirs = socket.socketpair()
         self._socket.settimeout(TICK / 2)
+        command, variables = target.launch(str(theirs.fileno()), self._home, project, logical_cpus)
+        self._view = View(self._home) if project else None
         with theirs:
             self._child = processes.Child(
-                target.command(str(theirs.fileno()), logical_cpus),
-                env=target.variables(self._home),
-                cwd=self._home,
+                command,
+                env=variables,
+                cwd=variables["TMPDIR"],
                 stdout=self._log.file,
                 stderr=self._log.file,
                 pass_fds=[theirs.fileno()],
@@ -97,6 +115,8 @@ class Worker:
         return None
 
     def finish(self, log: Path) -> Trace:
+        if self._view:
+            self._note_files(self._view)
         tail = self._log.tail() if self.failure else self._log.tail(800)
         self._log.move_to(log)
         update = {"failure": self.failure, "peak_bytes": self._watch.peak, "log_tail": tail}
@@ -110,6 +130,14 @@ class Worker:
         self._socket.close()
         self._log.file.close()
         shutil.rmtree(self._home, ignore_errors=True)
+
+    def _note_files(self, view: View) -> None:
+        if changes := [scrub(f"{change.kind} {change.path}") for change in view.changes()]:
+            self.trace.events.append(Written(changes[:MOST_CHANGES]))
+        if refusals := view.refusals():  # The workload may have caught the exception.
+            self.failure = self._watch.failure(cause="unusable", message=scrub(refusals[0]))
+        elif self.failure is None:
+            view.keep_downloads()
 
     def _run_until(self, wanted: type[Event], alone: bool) -> Event | None:
         """None after a failure, or when it has to make way for timing."""
@@ -159,7 +187,8 @@ class Worker:
         if not self._lines:
             return None
         self._watch.heard()
-        return read_event(_scrubbed(json.loads(self._lines.popleft())))
+        line = self._lines.popleft().decode()
+        return read_event(_scrubbed(json.loads(self._view.real(line) if self._view else line)))
 
     def _exchange(self) -> None:
         # Its children may hold the socket open after the worker has died, so ask the OS too.

@@ -27,6 +27,8 @@ class Setup:
     logical_cpus: int = 1
     prelude: str = ""
     """Python to run once the framework is imported: a cure on trial."""
+    view: str | None = None
+    """The folder of a scratch view of the user's files, which the runner has made ready."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class WorkloadFile:
     form: Literal["keras", "step", "script"]
     builtin: bool
     args: tuple[str, ...]
+    folder: str
+    """Its working directory."""
+    module: str | None
+    """Its name, if it is run as `python -m` would."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +157,13 @@ class Described(Event, tag="workload"):
 @dataclass
 class Note(Event, tag="note"):
     text: str
+
+
+@dataclass
+class Written(Event, tag="written"):
+    """What the workload would have done to the user's files, such as `changed model.keras`."""
+
+    changes: list[str]
 
 
 @dataclass

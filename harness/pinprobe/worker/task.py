@@ -8,6 +8,7 @@ from typing import Any, Callable, NoReturn
 
 from .channel import Channel
 from .protocol import Assignment, Done, Progress, Raised, WorkloadFile
+from .view import WriteRefused
 
 
 class Unusable(Exception):
@@ -74,7 +75,7 @@ def report(channel: Channel, error: BaseException, excuse: str | None = None) ->
 
 def _excuse(error: BaseException) -> str | None:
     """Why an error is not the pair's: the workload's form is at fault, or the worker itself."""
-    if isinstance(error, Unusable):
+    if isinstance(error, (Unusable, WriteRefused)):
         return str(error)
     raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
     if Path(__file__).parent in raised_in.parents:

@@ -66,8 +66,8 @@ def _prepare(task: Task) -> Path:
     task.progress("load")
     os.environ["PINPROBE_PROFILE"] = task.profile
     if not task.workload.builtin:
-        os.chdir(path.parent)
-        sys.path.insert(0, str(path.parent))
+        os.chdir(task.workload.folder)
+        sys.path.insert(0, task.workload.folder if task.workload.module else str(path.parent))
     sys.argv = [str(path), *task.workload.args]
     draws.seed()
     return path

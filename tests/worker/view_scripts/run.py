@@ -16,9 +16,9 @@ def main():
     uses_tensorflow = "import tensorflow" in source
     if "--tensorflow-first" in sys.argv:
         importlib.import_module("tensorflow")
-    view = importlib.import_module("_worker.view").enter(
-        Path(sys.argv[3]), project, [Path(os.environ["TMPDIR"])], downloads=folder / "downloads"
-    )
+    views, scratch = importlib.import_module("_worker.view"), Path(sys.argv[3])
+    views.View.create(scratch, project, [Path(os.environ["TMPDIR"])], folder / "downloads")
+    view = views.enter(scratch)
     if uses_tensorflow:
         importlib.import_module("_worker.backends.tensorflow.files").contain(view)
     sys.path[0], sys.argv = str(project), [str(script)]

@@ -53,7 +53,7 @@ class Search:
             and self.evaluator.symptom != "seconds"
         ):
             size = SMALL_BATCH
-        sides = replace(self.evaluator.sides, workload=self.workload)
+        sides = self.evaluator.sides
         request = RecordStep(size) if self.workload else RecordProbe(self.finding.phase or "")
         return sides.run("baseline" if sides.targets.baseline else "subject", request)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..protocol import Setup
@@ -13,9 +14,15 @@ _loaded: list[Backend] = []
 
 
 def load(setup: Setup) -> Backend:
+    from .. import view
     from . import tensorflow
 
+    # First, since Keras writes its settings as it is imported.
+    files = view.enter(Path(setup.view)) if setup.view else None
+
     _loaded.append({"tensorflow": tensorflow}[setup.backend].load(setup))
+    if files:
+        backend().contain(files)
     return backend()
 
 

@@ -10,6 +10,7 @@ from typing import Any, Callable, ContextManager, Sequence
 
 from ..protocol import ExecutedOp, Runtime
 from ..task import Task
+from ..view import View
 
 
 class Tap(abc.ABC):
@@ -68,6 +69,9 @@ class Backend(abc.ABC):
     @abc.abstractmethod
     def op_probes(self) -> dict[str, Any]:
         """The table of the `ops` check, by name."""
+
+    def contain(self, view: View) -> None:  # noqa: B027
+        """Send the framework's own file operations through the view."""
 
     def profile(self, scratch: Path) -> ContextManager[dict[str, Any]]:
         """The dict is filled in when the block ends, with the fields of `Profiled` in seconds."""

@@ -6,7 +6,6 @@ there, `children` does the same in child processes, and `guard` stops any that t
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from . import children, guard, imports, libraries, stdlib
@@ -17,15 +16,8 @@ from .view import View
 __all__ = ["Change", "View", "WriteRefused", "enter", "join"]
 
 
-def enter(
-    scratch: Path, project: Path, writable: Sequence[Path], downloads: Path | None = None
-) -> View:
-    """Put this process in a new view, for good, with `project` as its working directory.
-
-    The `writable` folders are written directly. `downloads` is the folder that
-    `View.keep_downloads` fills, which all workers share.
-    """
-    View.create(scratch, project, writable, downloads)
+def enter(scratch: Path) -> View:
+    """Put this process, for good, in a view that `View.create` has made, and go to its project."""
     view = join(scratch)
     view.reset()
     return view

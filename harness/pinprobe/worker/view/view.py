@@ -45,9 +45,12 @@ class View:
         self._journal = Journal(self.mirror.work + "/accesses")
         self._recorded: set[str] = set()
         self._differs = False
+        self._owner: int | None = None
 
     @staticmethod
     def create(scratch: Path, project: Path, writable: Sequence[Path], kept: Path | None) -> None:
+        """`writable` is written directly. `kept` is where `keep_downloads` puts them."""
+
         def real(path: Any) -> str:
             return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111
 
@@ -61,7 +64,6 @@ class View:
         (base / "work/accesses").touch()
         python = (sys.prefix, sys.base_prefix, Path(__file__).parent.parent)
         settings = {
-            "pid": os.getpid(),
             "project": disk.canonical(project),
             "writable": [disk.canonical(folder) for folder in writable],
             "downloads": kept and real(kept),
@@ -73,6 +75,7 @@ class View:
 
     def reset(self) -> None:
         """Forget the workload's changes and go to the project, as for a first run."""
+        self._owner = os.getpid()
         self.mirror.clear()
         posix.chdir(self.folder(self.project))
         self._copy_small_files()
@@ -140,8 +143,7 @@ class View:
     def refuse(self, path: object, reason: str) -> NoReturn:
         message = f"The script was stopped before it wrote to {self.real(str(path))}: {reason}."
         self._journal.add("refusal", message)
-        is_child = os.getpid() != self._settings["pid"]
-        raise (WriteRefusedInChild if is_child else WriteRefused)(message)
+        raise (WriteRefused if os.getpid() == self._owner else WriteRefusedInChild)(message)
 
     def real(self, text: str) -> str:
         """Replace the mirror's paths with the user's, in a path, a message or a traceback."""

@@ -13,9 +13,10 @@ import tensorflow as tf
 
 from ...protocol import Device, ExecutedOp, Runtime, Setup
 from ...task import Task
+from ...view import View
 from ..base import Backend, Tap
 from ..keras.layer_source import Layers
-from . import placement, profiling, strategies
+from . import files, placement, profiling, strategies
 from .loading import Kernels
 
 _config = tf.config.experimental
@@ -88,6 +89,9 @@ class TensorFlow(Backend):
         from .ops.table import PROBES
 
         return PROBES
+
+    def contain(self, view: View) -> None:
+        files.contain(view)
 
     def profile(self, scratch: Path) -> ContextManager[dict[str, Any]]:
         return profiling.profile(scratch)
