@@ -73,9 +73,13 @@ def _record_line(name: str, data: bytes) -> str:
 
 def _compile(fault: str) -> bytes:
     tensorflow = _tensorflow()
-    sources = sorted(path.name for path in _SOURCES.glob("*.c"))
+    sources = sorted(
+        str(path.relative_to(_SOURCES))
+        for folder in (_SOURCES, _SOURCES / "toy")
+        for path in folder.glob("*.c")
+    )
     choice = f"-DFAULT={fault.upper().replace('-', '_')}"
-    headers = ["-isystem", str(tensorflow / "include")]
+    headers = ["-I.", "-isystem", str(tensorflow / "include")]
     framework = [f"-L{tensorflow}", "-l:libtensorflow_framework.so.2"]
     with tempfile.TemporaryDirectory() as scratch:
         library = Path(scratch) / "plugin.so"

@@ -1,33 +1,20 @@
 // Registers kernels, and gives each run of one its tensors, its locks and its clean-up.
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "toy.h"
 
 #include "tensorflow/c/kernels_experimental.h"
 
-static void *read_attributes(TF_OpKernelConstruction *node) {
-  Attributes *attributes = calloc(1, sizeof *attributes);
-  TF_Status *status = TF_NewStatus();  // Reports the attributes that this op lacks, and is ignored.
-  TF_OpKernelConstruction_GetAttrBool(node, "transpose_a", &attributes->transpose_a, status);
-  TF_OpKernelConstruction_GetAttrBool(node, "transpose_b", &attributes->transpose_b, status);
-  TF_OpKernelConstruction_GetAttrBool(node, "validate_shape", &attributes->validate_shape, status);
-  TF_OpKernelConstruction_GetAttrBool(node, "use_nesterov", &attributes->use_nesterov, status);
-  TF_OpKernelConstruction_GetAttrBool(node, "update_slots", &attributes->update_slots, status);
-  TF_OpKernelConstruction_GetAttrInt32(node, "batch_dims", &attributes->batch_dims, status);
-  TF_DeleteStatus(status);
-  return attributes;
-}
-
-// `handles` is NULL, or the NULL-terminated names of the op's variable inputs: a variable's handle
-// stays on the host.
+// `on_host` is NULL, or the NULL-terminated names of the inputs and outputs that stay in host
+// memory, such as a variable's handle.
 void register_kernel(const char *op, Kernel *kernel, const char *type_attribute, TF_DataType type,
-                     const char *const *handles) {
+                     const char *const *on_host) {
   TF_Status *status = TF_NewStatus();
-  TF_KernelBuilder *builder = TF_NewKernelBuilder(op, DEVICE_TYPE, read_attributes, kernel, free);
+  TF_KernelBuilder *builder =
+      TF_NewKernelBuilder(op, FAMILY.device_type, read_attributes, kernel, free);
   TF_KernelBuilder_TypeConstraint(builder, type_attribute, type, status);
-  for (; handles && *handles; handles++) TF_KernelBuilder_HostMemory(builder, *handles);
+  for (; on_host && *on_host; on_host++) TF_KernelBuilder_HostMemory(builder, *on_host);
   if (TF_GetCode(status) == TF_OK) TF_RegisterKernelBuilder(op, builder, status);
   if (TF_GetCode(status) != TF_OK) {
     fprintf(stderr, "toy plugin: cannot register %s: %s\n", op, TF_Message(status));
@@ -63,26 +50,28 @@ TF_Tensor *input(Call *call, int index) {
   return own(call, tensor);
 }
 
-TF_Tensor *output(Call *call, const int64_t *dims, int rank) {
-  TF_DataType type = TF_ExpectedOutputDataType(call->context, 0);
+TF_Tensor *output_at(Call *call, int index, const int64_t *dims, int rank) {
+  TF_DataType type = TF_ExpectedOutputDataType(call->context, index);
   int64_t bytes = TF_DataTypeSize(type);
   bool overflows = false;
   for (int i = 0; i < rank; i++) overflows |= __builtin_mul_overflow(bytes, dims[i], &bytes);
   require(call, !overflows, "the output is too large");
   if (failed(call)) return NULL;
-  return own(call, TF_AllocateOutput(call->context, 0, type, dims, rank, bytes, call->status));
+  return own(call, TF_AllocateOutput(call->context, index, type, dims, rank, bytes, call->status));
+}
+
+TF_Tensor *output(Call *call, const int64_t *dims, int rank) {
+  return output_at(call, 0, dims, rank);
 }
 
 TF_Tensor *output_like(Call *call, const TF_Tensor *model) {
   int64_t dims[MAX_RANK];
-  for (int i = 0; i < TF_NumDims(model); i++) dims[i] = TF_Dim(model, i);
-  return output(call, dims, TF_NumDims(model));
+  return output(call, dims, copy_dims(model, dims));
 }
 
 // TensorFlow calls this when a variable shares its buffer, and hands over both tensors.
 void copy_tensor(TF_OpKernelContext *context, TF_Tensor *source, TF_Tensor *destination) {
-  size_t bytes = TF_TensorByteSize(source);
-  if (bytes) memcpy(TF_TensorData(destination), TF_TensorData(source), bytes);
+  launch_copy(TF_TensorData(destination), TF_TensorData(source), TF_TensorByteSize(source));
   TF_DeleteTensor(source);
   TF_DeleteTensor(destination);
 }

@@ -11,8 +11,6 @@ typedef float Vector __attribute__((vector_size(32), may_alias));
 // A tile of the product is 6 rows of 2 vectors: 12 of the 16 vector registers.
 enum { TILE_ROWS = 6, TILE_COLUMNS = 16, DEPTH = 256, PANELS = 8 };
 
-static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-
 // Copies `depth` rows of `width` columns, starting at (row, column).
 static inline void pack(Matrix m, int64_t row, int64_t column, int64_t depth, int width,
                         float *restrict panel) {
@@ -45,7 +43,7 @@ static void multiply_block(Matrix a, Matrix b, int64_t start, int64_t left, floa
   _Alignas(sizeof(Vector)) float b_panels[PANELS][DEPTH * TILE_COLUMNS];
   _Alignas(sizeof(Vector)) float tile[TILE_ROWS][TILE_COLUMNS];
   float a_panel[DEPTH * TILE_ROWS];
-  Matrix a_transposed = {a.data, a.columns, a.rows, a.column_stride, a.row_stride};
+  Matrix a_transposed = transposed(a);
   int64_t depth = least(DEPTH, b.rows - start);
   int64_t panels = least(PANELS, (b.columns - left + TILE_COLUMNS - 1) / TILE_COLUMNS);
   for (int64_t p = 0; p < panels; p++)
@@ -62,10 +60,14 @@ static void multiply_block(Matrix a, Matrix b, int64_t start, int64_t left, floa
   }
 }
 
+void multiply_add(Matrix a, Matrix b, float *sum) {
+  for (int64_t start = 0; start < b.rows; start += DEPTH)
+    for (int64_t left = 0; left < b.columns; left += PANELS * TILE_COLUMNS)
+      multiply_block(a, b, start, left, sum);
+}
+
 void multiply(Matrix a, Matrix b, float *product) {
   if (a.rows == 0 || b.columns == 0) return;
   memset(product, 0, a.rows * b.columns * sizeof *product);
-  for (int64_t start = 0; start < b.rows; start += DEPTH)
-    for (int64_t left = 0; left < b.columns; left += PANELS * TILE_COLUMNS)
-      multiply_block(a, b, start, left, product);
+  multiply_add(a, b, product);
 }

@@ -1,7 +1,7 @@
 // The fused float32 updates that Keras's legacy optimizers call, dense and sparse.
 //
-// The sparse ones are reached only in eager mode. In a graph, a legacy optimizer pins the whole of
-// a sparse update to the device, which lacks its Mul, StridedSlice and so on, and placement fails.
+// The toy family reaches the sparse ones only in eager mode. In a graph, a legacy optimizer pins the
+// whole of a sparse update to the device, which lacks its Mul and so on, and placement fails.
 #include <math.h>
 
 #include "toy.h"
@@ -14,7 +14,7 @@ typedef struct {
   float scalars[MAX_SCALARS];
   const float *gradient;
   int64_t count;
-  Attributes attributes;
+  bool use_nesterov, update_slots;
 } Span;
 
 typedef void Rule(Span);
@@ -29,7 +29,7 @@ static void momentum(Span s) {
   float rate = s.scalars[0], kept = s.scalars[1];
   for (int64_t i = 0; i < s.count; i++) {
     float step = rate * s.gradient[i], v = velocity[i] = velocity[i] * kept - step;
-    weights[i] += s.attributes.use_nesterov ? v * kept - step : v;
+    weights[i] += s.use_nesterov ? v * kept - step : v;
   }
 }
 
@@ -41,7 +41,7 @@ static void adam(Span s) {
     float g = s.gradient[i];
     float m = means[i] += (g - means[i]) * (1 - beta1);
     float v = squares[i] += (g * g - squares[i]) * (1 - beta2);
-    if (s.attributes.use_nesterov) m = g * (1 - beta1) + beta1 * m;
+    if (s.use_nesterov) m = g * (1 - beta1) + beta1 * m;
     weights[i] -= m * rate / (sqrtf(v) + epsilon);
   }
 }
@@ -60,26 +60,44 @@ static void adagrad(Span s) {
   float rate = s.scalars[0], epsilon = s.scalars[1];
   for (int64_t i = 0; i < s.count; i++) {
     float g = s.gradient[i];
-    if (s.attributes.update_slots) squares[i] += g * g;
+    if (s.update_slots) squares[i] += g * g;
     weights[i] -= g * rate / (sqrtf(squares[i]) + epsilon);
   }
 }
 
-static void apply_to_rows(Rule *rule, Span whole, const TF_Tensor *indices, int64_t length) {
-  for (int64_t i = 0, n = TF_TensorElementCount(indices); i < n; i++) {
+typedef struct {
+  Rule *rule;
+  Span whole;
+  const float *scalars[MAX_SCALARS];
+  bool sparse;
+  Indices indices;
+  int64_t row_length;
+} Update;
+
+static void apply_to_rows(Rule *rule, Span whole, Indices indices, int64_t length) {
+  for (int64_t i = 0; i < indices.count; i++) {
+    if (row_at(indices, i) < 0) continue;
     Span row = whole;
     for (int v = 0; v < MAX_VARIABLES && row.variables[v]; v++)
-      row.variables[v] += index_at(indices, i) * length;
+      row.variables[v] += row_at(indices, i) * length;
     row.gradient += i * length;
     row.count = length;
     rule(row);
   }
 }
 
+WORK(update, Update) {
+  for (int i = 0; i < MAX_SCALARS && job.scalars[i]; i++) job.whole.scalars[i] = *job.scalars[i];
+  if (job.sparse) apply_to_rows(job.rule, job.whole, job.indices, job.row_length);
+  else job.rule(job.whole);
+}
+
 // The op's inputs are `variables` variables and then scalars, among which the gradient stands at
 // `gradient_at`, with its indices next where the op is sparse.
 static void apply(Call *call, Rule *rule, int variables, int gradient_at, bool sparse) {
-  Span span = {.attributes = *call->attributes};
+  Update job = {.rule = rule, .sparse = sparse};
+  job.whole.use_nesterov = call->attributes->use_nesterov;
+  job.whole.update_slots = call->attributes->update_slots;
   TF_Tensor *weights = NULL;
   lock_variables(call, variables, sparse);
   for (int i = 0; i < variables; i++) {
@@ -88,26 +106,27 @@ static void apply(Call *call, Rule *rule, int variables, int gradient_at, bool s
     if (!slot || !require(call, TF_TensorType(slot) == TF_FLOAT && same_shape(slot, weights),
                           "the variables must be float32 and of one shape"))
       return;
-    span.variables[i] = TF_TensorData(slot);
+    job.whole.variables[i] = TF_TensorData(slot);
   }
   for (int i = variables, count = 0; i < TF_NumInputs(call->context); i++) {
     if (i == gradient_at || (sparse && i == gradient_at + 1)) continue;
     TF_Tensor *scalar = input(call, i);
     if (!scalar || !require(call, TF_NumDims(scalar) == 0, "a rate must be a scalar")) return;
-    span.scalars[count++] = *(float *)TF_TensorData(scalar);
+    job.scalars[count++] = TF_TensorData(scalar);
   }
   TF_Tensor *gradient = input(call, gradient_at);
   if (!gradient) return;
-  span.gradient = TF_TensorData(gradient);
-  span.count = TF_TensorElementCount(gradient);
-  if (!sparse) {
-    if (require(call, same_shape(gradient, weights), "the gradient's shape differs")) rule(span);
-    return;
+  job.whole.gradient = TF_TensorData(gradient);
+  job.whole.count = TF_TensorElementCount(gradient);
+  bool fits = same_shape(gradient, weights);
+  if (sparse) {
+    TF_Tensor *indices = input(call, gradient_at + 1);
+    if (!indices || !require_rows(call, weights, indices)) return;
+    job.indices = as_indices(indices, weights);
+    job.row_length = row_length(weights);
+    fits = has_gathered_shape(gradient, weights, indices);
   }
-  TF_Tensor *indices = input(call, gradient_at + 1);
-  if (indices && require_rows(call, weights, indices) &&
-      require(call, has_gathered_shape(gradient, weights, indices), "the gradient's shape differs"))
-    apply_to_rows(rule, span, indices, row_length(weights));
+  if (require(call, fits, "the gradient's shape differs")) LAUNCH(update, job);
 }
 
 KERNEL(toy_descent) { apply(call, descent, 1, 2, false); }

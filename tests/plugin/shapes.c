@@ -17,10 +17,20 @@ bool has_gathered_shape(const TF_Tensor *rows, const TF_Tensor *table, const TF_
   return true;
 }
 
-int64_t index_at(const TF_Tensor *indices, int64_t position) {
-  const void *data = TF_TensorData(indices);
-  if (TF_TensorType(indices) == TF_INT32) return ((const int32_t *)data)[position];
-  return ((const int64_t *)data)[position];
+int copy_dims(const TF_Tensor *tensor, int64_t *dims) {
+  for (int i = 0; i < TF_NumDims(tensor); i++) dims[i] = TF_Dim(tensor, i);
+  return TF_NumDims(tensor);
+}
+
+Indices as_indices(const TF_Tensor *indices, const TF_Tensor *table) {
+  return (Indices){TF_TensorData(indices), TF_TensorType(indices), TF_TensorElementCount(indices),
+                   TF_Dim(table, 0)};
+}
+
+int64_t row_at(Indices indices, int64_t position) {
+  int64_t row = indices.type == TF_INT32 ? ((const int32_t *)indices.data)[position]
+                                         : ((const int64_t *)indices.data)[position];
+  return 0 <= row && row < indices.rows ? row : -1;
 }
 
 bool require_rows(Call *call, const TF_Tensor *table, const TF_Tensor *indices) {
@@ -28,11 +38,9 @@ bool require_rows(Call *call, const TF_Tensor *table, const TF_Tensor *indices) 
   if (!require(call, type == TF_INT32 || type == TF_INT64, "indices must be int32 or int64") ||
       !require(call, TF_NumDims(table) > 0, "a scalar variable has no rows"))
     return false;
-  int64_t count = TF_TensorElementCount(indices), rows = TF_Dim(table, 0);
-  for (int64_t i = 0; i < count; i++) {
-    int64_t index = index_at(indices, i);
-    if (!require(call, 0 <= index && index < rows, "an index is out of range")) return false;
-  }
+  Indices all = as_indices(indices, table);
+  for (int64_t i = 0; FAMILY.synchronous && i < all.count; i++)
+    if (!require(call, row_at(all, i) >= 0, "an index is out of range")) return false;
   return true;
 }
 

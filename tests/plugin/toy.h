@@ -1,4 +1,6 @@
-// What the files of the toy plugin share.
+// What the files of the test plugin share.
+//
+// The sources in this folder go into every build. Each subfolder completes them to one family.
 #ifndef TOY_H
 #define TOY_H
 
@@ -8,18 +10,75 @@
 #pragma weak TF_InputRange_Args_STRUCT_SIZE
 #include "tensorflow/c/kernels.h"
 
-// With the type "GPU", Keras's LSTM would demand a CudnnRNN kernel.
-#define DEVICE_TYPE "TOY"
 #define EXPORT __attribute__((visibility("default")))
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-// call.c: one run of a kernel.
+static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+
+// What each family supplies: its names and kernels.
+
+typedef struct {
+  const char *platform, *device_type, *hardware;
+  bool pooled;       // Whether TensorFlow's own allocator pools the device's memory.
+  bool synchronous;  // Whether a kernel's inputs hold their values by the time that it is called.
+} Family;
+
+extern const Family FAMILY;
+
+void register_kernels(void);
+
+// What each family supplies: its settings and memory.
+
+void read_settings(void);
+bool setting_is_on(const char *name);
+
+enum { POOL_ALIGNMENT = 256 };  // What TensorFlow's pooling allocator assumes of a region.
+
+void *device_allocate(uint64_t size);
+void device_free(void *memory);
+
+// What each family supplies: its stream.
+//
+// A kernel checks shapes, allocates its outputs and launches work. Only work may touch the values
+// in device memory, since earlier work may still be writing them. Work runs in the order of launch.
+
+typedef void Work(const void *job);
+
+// Defines Work whose body sees its arguments as `job`.
+#define WORK(name, Job)                                                 \
+  static void name##_body(Job job);                                     \
+  static void name(const void *job) { name##_body(*(const Job *)job); } \
+  static void name##_body(Job job)
+
+#define LAUNCH(work, ...) launch(work, &(__VA_ARGS__), sizeof(__VA_ARGS__))
+
+// The job is copied, so it may be a local variable.
+void launch(Work *work, const void *job, size_t size);
+uint64_t launched_count(void);
+uint64_t finished_count(void);
+void await_finished(uint64_t count);
+
+// transfers.c
+
+void launch_copy(void *to, const void *from, uint64_t size);
+void launch_fill(void *to, uint32_t word, uint64_t size);
+
+// executor.c
+
+void describe_executor(SP_StreamExecutor *executor);
+
+// attributes.c
 
 // The attributes that any of the kernels needs; zero where an op has no such attribute.
 typedef struct {
   TF_Bool transpose_a, transpose_b, validate_shape, use_nesterov, update_slots;
   int32_t batch_dims;
+  char fused_ops[64];  // Joined by commas.
 } Attributes;
+
+void *read_attributes(TF_OpKernelConstruction *node);
+
+// call.c: one run of a kernel.
 
 // Owns the tensors that a kernel asks for, so that the kernel can return at any point.
 typedef struct {
@@ -27,7 +86,7 @@ typedef struct {
   const Attributes *attributes;
   TF_Status *status;
   struct TF_VariableInputLockHolder *locks;
-  TF_Tensor *tensors[16];
+  TF_Tensor *tensors[24];
   int tensor_count;
 } Call;
 
@@ -43,12 +102,13 @@ typedef void Kernel(void *attributes, TF_OpKernelContext *context);
 
 void run_kernel(void (*body)(Call *), void *attributes, TF_OpKernelContext *context);
 void register_kernel(const char *op, Kernel *kernel, const char *type_attribute, TF_DataType type,
-                     const char *const *handles);
+                     const char *const *on_host);
 
 // Returns `condition`, and fails the op with `message` where it is false.
 bool require(Call *call, bool condition, const char *message);
 // These return NULL once the op has failed.
 TF_Tensor *input(Call *call, int index);
+TF_Tensor *output_at(Call *call, int index, const int64_t *dims, int rank);
 TF_Tensor *output(Call *call, const int64_t *dims, int rank);
 TF_Tensor *output_like(Call *call, const TF_Tensor *model);
 TF_Tensor *variable(Call *call, int index, bool sparse);
@@ -63,9 +123,21 @@ enum { MAX_RANK = 254 };  // TensorFlow's own limit.
 bool same_shape(const TF_Tensor *a, const TF_Tensor *b);
 // Whether `rows` has the shape of `table[indices]`.
 bool has_gathered_shape(const TF_Tensor *rows, const TF_Tensor *table, const TF_Tensor *indices);
-// Whether every index names a row of `table`; fails the op where not.
+int copy_dims(const TF_Tensor *tensor, int64_t *dims);  // Returns the rank.
+
+// Indices into a table of `rows` rows.
+typedef struct {
+  const void *data;
+  TF_DataType type;
+  int64_t count, rows;
+} Indices;
+
+Indices as_indices(const TF_Tensor *indices, const TF_Tensor *table);
+// The row that an index names, or -1 where it is out of range.
+int64_t row_at(Indices indices, int64_t position);
+// Whether `indices` can index `table`; fails the op where not. Only a synchronous device can check
+// their values, so work must pass over those that are out of range.
 bool require_rows(Call *call, const TF_Tensor *table, const TF_Tensor *indices);
-int64_t index_at(const TF_Tensor *indices, int64_t position);
 int64_t row_length(const TF_Tensor *table);
 
 // matmul.c
@@ -75,18 +147,36 @@ typedef struct {
   int64_t rows, columns, row_stride, column_stride;
 } Matrix;
 
+static inline Matrix transposed(Matrix m) {
+  return (Matrix){m.data, m.columns, m.rows, m.column_stride, m.row_stride};
+}
+
+static inline Matrix row_major(const float *data, int64_t rows, int64_t columns) {
+  return (Matrix){data, rows, columns, columns, 1};
+}
+
 void multiply(Matrix a, Matrix b, float *product);
+void multiply_add(Matrix a, Matrix b, float *sum);
 
-// compute.c, variables.c, optimizers.c
+// epilogue.c: what a fused kernel does to its product.
 
-void register_compute_kernels(void);
-void register_variable_kernels(void);
+typedef struct {
+  const float *bias;
+  Matrix addend;  // Its data is NULL where there is none.
+  bool relu;
+} Epilogue;
+
+// Reads the op's fused_ops, and its inputs from the third on, for a product of this size.
+bool read_epilogue(Call *call, int64_t rows, int64_t columns, Epilogue *epilogue);
+void apply_epilogue(Epilogue epilogue, float *product, int64_t rows, int64_t columns);
+
+// dense.c, activations.c, variables.c, optimizers.c
+
+void register_dense_kernels(void);
+void register_activation_kernels(void);
+void register_variable_kernels(TF_DataType type, bool with_arithmetic);
+void register_row_kernels(TF_DataType type, bool with_arithmetic);
 void register_optimizer_kernels(void);
-
-// settings.c
-
-void read_settings(void);
-bool setting_is_on(const char *name);
 
 // faults.c: the only file that knows which build this is.
 

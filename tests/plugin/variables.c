@@ -24,6 +24,41 @@ static void combine(Change change, TF_DataType type, void *to, const void *from,
   else COMBINE(uint64_t)
 }
 
+typedef struct {
+  Change change;
+  TF_DataType type;
+  char *to;
+  const char *from;
+  int64_t length;  // Of a row, or of the whole where there are no indices.
+  Indices indices;
+  bool from_scalar;
+} Move;
+
+WORK(combine_whole, Move) { combine(job.change, job.type, job.to, job.from, job.length); }
+
+// An index that is out of range gives zeros, as on TensorFlow's other GPUs.
+WORK(gather_rows, Move) {
+  int64_t bytes = job.length * TF_DataTypeSize(job.type);
+  for (int64_t i = 0; bytes && i < job.indices.count; i++) {
+    int64_t row = row_at(job.indices, i);
+    if (row < 0) memset(job.to + i * bytes, 0, bytes);
+    else memcpy(job.to + i * bytes, job.from + row * bytes, bytes);
+  }
+}
+
+WORK(scatter_rows, Move) {
+  int64_t size = TF_DataTypeSize(job.type), bytes = job.length * size;
+  for (int64_t i = 0; i < job.indices.count; i++) {
+    if (row_at(job.indices, i) < 0) continue;
+    char *row = job.to + row_at(job.indices, i) * bytes;
+    if (job.from_scalar)
+      for (int64_t j = 0; j < job.length; j++)
+        combine(job.change, job.type, row + j * size, job.from, 1);
+    else
+      combine(job.change, job.type, row, job.from + i * bytes, job.length);
+  }
+}
+
 KERNEL(toy_assign) {
   TF_AssignVariable(call->context, 0, 1, call->attributes->validate_shape, copy_tensor,
                     call->status);
@@ -35,8 +70,8 @@ static void update(Call *call, Change change) {
   if (value &&
       require(call, TF_TensorType(target) == TF_TensorType(value), "the variable's type differs") &&
       require(call, same_shape(target, value), "the variable's shape differs"))
-    combine(change, TF_TensorType(value), TF_TensorData(target), TF_TensorData(value),
-            TF_TensorElementCount(value));
+    LAUNCH(combine_whole, (Move){change, TF_TensorType(value), TF_TensorData(target),
+                                 TF_TensorData(value), TF_TensorElementCount(value)});
 }
 
 KERNEL(toy_assign_add) { update(call, ADD); }
@@ -60,10 +95,8 @@ KERNEL(toy_gather) {
     dims[i] = i < outer ? TF_Dim(indices, i) : TF_Dim(table, i - outer + 1);
   TF_Tensor *rows = output(call, dims, rank);
   if (!rows) return;
-  char *to = TF_TensorData(rows), *from = TF_TensorData(table);
-  int64_t bytes = row_length(table) * TF_DataTypeSize(type);
-  for (int64_t i = 0, n = bytes ? TF_TensorElementCount(indices) : 0; i < n; i++)
-    memcpy(to + i * bytes, from + index_at(indices, i) * bytes, bytes);
+  LAUNCH(gather_rows, (Move){REPLACE, type, TF_TensorData(rows), TF_TensorData(table),
+                             row_length(table), as_indices(indices, table)});
 }
 
 static void scatter(Call *call, Change change) {
@@ -76,36 +109,27 @@ static void scatter(Call *call, Change change) {
       !require(call, scalar || has_gathered_shape(rows, table, indices),
                "the updates' shape does not match the indices and the variable"))
     return;
-  char *to = TF_TensorData(table), *from = TF_TensorData(rows);
-  int64_t length = row_length(table), size = TF_DataTypeSize(type);
-  for (int64_t i = 0, n = TF_TensorElementCount(indices); i < n; i++) {
-    char *row = to + index_at(indices, i) * length * size;
-    if (scalar)
-      for (int64_t j = 0; j < length; j++) combine(change, type, row + j * size, from, 1);
-    else
-      combine(change, type, row, from + i * length * size, length);
-  }
+  LAUNCH(scatter_rows, (Move){change, type, TF_TensorData(table), TF_TensorData(rows),
+                              row_length(table), as_indices(indices, table), scalar});
 }
 
 KERNEL(toy_scatter_update) { scatter(call, REPLACE); }
 KERNEL(toy_scatter_add) { scatter(call, ADD); }
 KERNEL(toy_scatter_sub) { scatter(call, SUBTRACT); }
 
-void register_variable_kernels(void) {
-  const char *const handle[] = {"resource", NULL};
-  const TF_DataType added[] = {TF_FLOAT, TF_DOUBLE, TF_INT64, TF_UINT32, TF_UINT64};
-  const TF_DataType stored[] = {TF_FLOAT,    TF_DOUBLE, TF_INT64,     TF_UINT32,    TF_UINT64,
-                                TF_HALF,     TF_BOOL,   TF_INT8,      TF_UINT8,     TF_INT16,
-                                TF_BFLOAT16, TF_UINT16, TF_COMPLEX64, TF_COMPLEX128};
-  for (size_t i = 0; i < LENGTH(stored); i++) {
-    register_kernel("AssignVariableOp", toy_assign, "dtype", stored[i], handle);
-    register_kernel("ResourceGather", toy_gather, "dtype", stored[i], handle);
-    register_kernel("ResourceScatterUpdate", toy_scatter_update, "dtype", stored[i], handle);
-  }
-  for (size_t i = 0; i < LENGTH(added); i++) {
-    register_kernel("AssignAddVariableOp", toy_assign_add, "dtype", added[i], handle);
-    register_kernel("AssignSubVariableOp", toy_assign_sub, "dtype", added[i], handle);
-    register_kernel("ResourceScatterAdd", toy_scatter_add, "dtype", added[i], handle);
-    register_kernel("ResourceScatterSub", toy_scatter_sub, "dtype", added[i], handle);
-  }
+static const char *const HANDLE[] = {"resource", NULL};
+
+void register_variable_kernels(TF_DataType type, bool with_arithmetic) {
+  register_kernel("AssignVariableOp", toy_assign, "dtype", type, HANDLE);
+  if (!with_arithmetic) return;
+  register_kernel("AssignAddVariableOp", toy_assign_add, "dtype", type, HANDLE);
+  register_kernel("AssignSubVariableOp", toy_assign_sub, "dtype", type, HANDLE);
+}
+
+void register_row_kernels(TF_DataType type, bool with_arithmetic) {
+  register_kernel("ResourceGather", toy_gather, "dtype", type, HANDLE);
+  register_kernel("ResourceScatterUpdate", toy_scatter_update, "dtype", type, HANDLE);
+  if (!with_arithmetic) return;
+  register_kernel("ResourceScatterAdd", toy_scatter_add, "dtype", type, HANDLE);
+  register_kernel("ResourceScatterSub", toy_scatter_sub, "dtype", type, HANDLE);
 }

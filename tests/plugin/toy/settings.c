@@ -1,4 +1,4 @@
-// The environment variables that every build reads.
+// The environment variables that every build of the toy family reads.
 //
 // TOY_DISABLE_FAST_RELU cures the `switch` build. The others do nothing: they are the crowd that a
 // search for a cure has to get through, and include paths and addresses that it must not try.
