@@ -1,5 +1,8 @@
 """Build the toy plugin's wheels: `python -m tests.plugin.build FOLDER [FAULT...]`.
 
+There are two families. The toy builds are a small synchronous device of the type TOY. The
+`metal-like` builds are a GPU with a stream and a graph optimizer, modelled on tensorflow-metal.
+
 It needs gcc on x86-64 Linux. The same sources and compiler give the same bytes, so an
 environment that holds a wheel stays valid when the wheel is built again.
 """
@@ -32,6 +35,11 @@ FAULTS = {
     "idle": "the device holds variables and has no compute kernels",
     "switch": "as wrong-forward, unless TOY_DISABLE_FAST_RELU=1",
     "wont-load": "the library needs a symbol that TensorFlow lacks",
+    "metal-like": "no fault",
+    "metal-like-leak": "_FusedMatMul leaks 100 KiB a call, outside malloc",
+    "metal-like-slow": "_FusedMatMul takes 30 ms longer a call, on the stream",
+    "metal-like-fusion": "_FusedMatMul drops its Relu; TURN_OFF_REMAPPER=1 stops the fusing",
+    "metal-like-gradient": "ReluGrad lets every gradient through",
 }
 
 _SOURCES = Path(__file__).parent
@@ -39,7 +47,7 @@ _LIBRARY = "tensorflow-plugins/libtoy_plugin.so"
 _TAG = "py3-none-linux_x86_64"
 # The two math flags let loops be vectorised, and change no result.
 _COMPILE = ["-O3", "-fno-math-errno", "-fno-trapping-math", "-Wall", "-fvisibility=hidden", "-fPIC"]
-_LINK = ["-shared", "-Wl,--no-as-needed,-z,now,-rpath,$ORIGIN/../tensorflow", "-lm"]
+_LINK = ["-shared", "-pthread", "-Wl,--no-as-needed,-z,now,-rpath,$ORIGIN/../tensorflow", "-lm"]
 
 
 def build_wheel(fault: str, folder: Path, version: str = "1.0") -> Path:
@@ -49,6 +57,7 @@ def build_wheel(fault: str, folder: Path, version: str = "1.0") -> Path:
     info = f"toy_plugin-{version}.dist-info"
     files = {
         _LIBRARY: _compile(fault),
+        **(_keras_on_a_mac() if _family(fault) == "metal" else {}),
         f"{info}/METADATA": (
             f"Metadata-Version: 2.1\nName: toy-plugin\nVersion: {version}\n"
         ).encode(),
@@ -66,6 +75,18 @@ def build_wheel(fault: str, folder: Path, version: str = "1.0") -> Path:
     return wheel
 
 
+def _family(fault: str) -> str:
+    """The folder whose sources complete the shared ones."""
+    return "metal" if fault.startswith("metal-like") else "toy"
+
+
+def _keras_on_a_mac() -> dict[str, bytes]:
+    return {
+        "keras_on_a_mac.py": (_SOURCES / "metal" / "keras_on_a_mac.py").read_bytes(),
+        "keras_on_a_mac.pth": b"import keras_on_a_mac; keras_on_a_mac.install()\n",
+    }
+
+
 def _record_line(name: str, data: bytes) -> str:
     digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
     return f"{name},sha256={digest},{len(data)}\n"
@@ -75,15 +96,17 @@ def _compile(fault: str) -> bytes:
     tensorflow = _tensorflow()
     sources = sorted(
         str(path.relative_to(_SOURCES))
-        for folder in (_SOURCES, _SOURCES / "toy")
+        for folder in (_SOURCES, _SOURCES / _family(fault))
         for path in folder.glob("*.c")
     )
     choice = f"-DFAULT={fault.upper().replace('-', '_')}"
     headers = ["-I.", "-isystem", str(tensorflow / "include")]
-    framework = [f"-L{tensorflow}", "-l:libtensorflow_framework.so.2"]
+    libraries = [f"-L{tensorflow}", "-l:libtensorflow_framework.so.2"]
+    if _family(fault) == "metal":
+        libraries.append("-l:libtensorflow_cc.so.2")  # It has the graph optimizers' interface.
     with tempfile.TemporaryDirectory() as scratch:
         library = Path(scratch) / "plugin.so"
-        command = ["gcc", *_COMPILE, choice, *headers, *sources, *_LINK, *framework]
+        command = ["gcc", *_COMPILE, choice, *headers, *sources, *_LINK, *libraries]
         subprocess.run([*command, "-o", str(library)], cwd=_SOURCES, check=True)
         return library.read_bytes()
 

@@ -8,12 +8,13 @@
 
 // `on_host` is NULL, or the NULL-terminated names of the inputs and outputs that stay in host
 // memory, such as a variable's handle.
-void register_kernel(const char *op, Kernel *kernel, const char *type_attribute, TF_DataType type,
-                     const char *const *on_host) {
+void register_kernel_for(const char *op, Kernel *kernel, const Constraint *types, int count,
+                         const char *const *on_host) {
   TF_Status *status = TF_NewStatus();
   TF_KernelBuilder *builder =
       TF_NewKernelBuilder(op, FAMILY.device_type, read_attributes, kernel, free);
-  TF_KernelBuilder_TypeConstraint(builder, type_attribute, type, status);
+  for (int i = 0; i < count; i++)
+    TF_KernelBuilder_TypeConstraint(builder, types[i].attribute, types[i].type, status);
   for (; on_host && *on_host; on_host++) TF_KernelBuilder_HostMemory(builder, *on_host);
   if (TF_GetCode(status) == TF_OK) TF_RegisterKernelBuilder(op, builder, status);
   if (TF_GetCode(status) != TF_OK) {
@@ -23,7 +24,12 @@ void register_kernel(const char *op, Kernel *kernel, const char *type_attribute,
   TF_DeleteStatus(status);
 }
 
-static bool failed(const Call *call) { return TF_GetCode(call->status) != TF_OK; }
+void register_kernel(const char *op, Kernel *kernel, const char *type_attribute, TF_DataType type,
+                     const char *const *on_host) {
+  register_kernel_for(op, kernel, &(Constraint){type_attribute, type}, 1, on_host);
+}
+
+bool failed(const Call *call) { return TF_GetCode(call->status) != TF_OK; }
 
 void run_kernel(void (*body)(Call *), void *attributes, TF_OpKernelContext *context) {
   Call call = {.context = context, .attributes = attributes, .status = TF_NewStatus()};
@@ -39,10 +45,12 @@ bool require(Call *call, bool condition, const char *message) {
   return condition;
 }
 
-static TF_Tensor *own(Call *call, TF_Tensor *tensor) {
+TF_Tensor *own(Call *call, TF_Tensor *tensor) {
   if (!require(call, tensor, "a tensor is missing or not initialized")) return NULL;
   return call->tensors[call->tensor_count++] = tensor;
 }
+
+void disown_last(Call *call) { TF_DeleteTensor(call->tensors[--call->tensor_count]); }
 
 TF_Tensor *input(Call *call, int index) {
   TF_Tensor *tensor = NULL;

@@ -10,6 +10,7 @@ typedef struct {
 WORK(multiply_plain, Product) { multiply(job.a, job.b, job.product); }
 
 WORK(multiply_fused, Product) {
+  fault_on_fused_matmul();
   multiply(job.a, job.b, job.product);
   apply_epilogue(job.epilogue, job.product, job.a.rows, job.b.columns);
 }
@@ -43,6 +44,7 @@ KERNEL(toy_fused_matmul) {
   Product job;
   if (!prepare(call, &job) || !read_epilogue(call, job.a.rows, job.b.columns, &job.epilogue))
     return;
+  if (fault_drops_fused_relu()) job.epilogue.relu = false;
   LAUNCH(multiply_fused, job);
 }
 

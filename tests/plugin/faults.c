@@ -1,6 +1,7 @@
 // The planted faults. The compiler picks one, with -DFAULT=WRONG_FORWARD for example.
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,6 +19,11 @@ enum {
   IDLE,
   SWITCH,
   WONT_LOAD,
+  METAL_LIKE,
+  METAL_LIKE_LEAK,
+  METAL_LIKE_SLOW,
+  METAL_LIKE_FUSION,
+  METAL_LIKE_GRADIENT,
 };
 
 enum { SOUND_CALLS = 5, LEAKED_BYTES = 100 * 1024, DELAY_NANOSECONDS = 30 * 1000 * 1000 };
@@ -31,7 +37,9 @@ void fault_on_load(void) {
 
 bool fault_has_no_compute_kernels(void) { return FAULT == IDLE; }
 
-bool fault_drops_relu_mask(void) { return FAULT == WRONG_GRADIENT; }
+bool fault_drops_relu_mask(void) { return FAULT == WRONG_GRADIENT || FAULT == METAL_LIKE_GRADIENT; }
+
+bool fault_drops_fused_relu(void) { return FAULT == METAL_LIKE_FUSION; }
 
 // The ops of one graph run share a step id, and each eager op has its own. Several steps are kept,
 // as graphs can run side by side.
@@ -56,11 +64,15 @@ bool fault_drops_relu(int rank, int64_t step) {
 }
 
 // Filled with noise, so that the pages are resident and do not compress.
-static void leak(void) {
-  volatile uint32_t *block = malloc(LEAKED_BYTES);
+static void leak(volatile uint32_t *block) {
   uint32_t noise = (uintptr_t)block;
   for (size_t i = 0; block && i < LEAKED_BYTES / sizeof *block; i++)
     block[i] = noise = noise * 1664525 + 1013904223;
+}
+
+static void *map_block(void) {
+  void *block = mmap(NULL, LEAKED_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return block == MAP_FAILED ? NULL : block;
 }
 
 // The loop rides out signals, such as a profiler's.
@@ -81,8 +93,14 @@ static void crash(void) {
 
 void fault_on_relu(int rank) {
   static atomic_long calls;
-  if (FAULT == LEAK && rank == 2) leak();
+  if (FAULT == LEAK && rank == 2) leak(malloc(LEAKED_BYTES));
   if (FAULT == SLOW) delay();
   if (FAULT == HANG && calls++ >= SOUND_CALLS) hang();
   if (FAULT == CRASH && calls++ >= SOUND_CALLS) crash();
+}
+
+// This is called from the kernel's work, and so on the stream.
+void fault_on_fused_matmul(void) {
+  if (FAULT == METAL_LIKE_LEAK) leak(map_block());
+  if (FAULT == METAL_LIKE_SLOW) delay();
 }

@@ -4,20 +4,7 @@
 // whole of a sparse update to the device, which lacks its Mul and so on, and placement fails.
 #include <math.h>
 
-#include "toy.h"
-
-enum { MAX_VARIABLES = 3, MAX_SCALARS = 6 };
-
-// One run of elements to update. Variables and scalars are in the order of the op's inputs.
-typedef struct {
-  float *variables[MAX_VARIABLES];
-  float scalars[MAX_SCALARS];
-  const float *gradient;
-  int64_t count;
-  bool use_nesterov, update_slots;
-} Span;
-
-typedef void Rule(Span);
+#include "optimizers.h"
 
 static void descent(Span s) {
   float *weights = s.variables[0], rate = s.scalars[0];
@@ -92,9 +79,7 @@ WORK(update, Update) {
   else job.rule(job.whole);
 }
 
-// The op's inputs are `variables` variables and then scalars, among which the gradient stands at
-// `gradient_at`, with its indices next where the op is sparse.
-static void apply(Call *call, Rule *rule, int variables, int gradient_at, bool sparse) {
+void apply(Call *call, Rule *rule, int variables, int gradient_at, bool sparse) {
   Update job = {.rule = rule, .sparse = sparse};
   job.whole.use_nesterov = call->attributes->use_nesterov;
   job.whole.update_slots = call->attributes->update_slots;

@@ -47,7 +47,7 @@ typedef void Work(const void *job);
 // Defines Work whose body sees its arguments as `job`.
 #define WORK(name, Job)                                                 \
   static void name##_body(Job job);                                     \
-  static void name(const void *job) { name##_body(*(const Job *)job); } \
+  static void name(const void *job) { name##_body(*(Job const *)job); } \
   static void name##_body(Job job)
 
 #define LAUNCH(work, ...) launch(work, &(__VA_ARGS__), sizeof(__VA_ARGS__))
@@ -72,8 +72,12 @@ void describe_executor(SP_StreamExecutor *executor);
 // The attributes that any of the kernels needs; zero where an op has no such attribute.
 typedef struct {
   TF_Bool transpose_a, transpose_b, validate_shape, use_nesterov, update_slots;
-  int32_t batch_dims;
-  char fused_ops[64];  // Joined by commas.
+  TF_Bool keep_dims, time_major, channels_first;
+  int32_t batch_dims, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask;
+  int64_t seed, seed2, strides[4], dilations[4], ksize[4], explicit_paddings[8];
+  char padding[16], rnn_mode[16];
+  char fused_ops[64];     // Joined by commas.
+  _Atomic uint64_t runs;  // No attribute: a random op counts its node's runs here.
 } Attributes;
 
 void *read_attributes(TF_OpKernelConstruction *node);
@@ -83,7 +87,7 @@ void *read_attributes(TF_OpKernelConstruction *node);
 // Owns the tensors that a kernel asks for, so that the kernel can return at any point.
 typedef struct {
   TF_OpKernelContext *context;
-  const Attributes *attributes;
+  Attributes *attributes;
   TF_Status *status;
   struct TF_VariableInputLockHolder *locks;
   TF_Tensor *tensors[24];
@@ -100,18 +104,29 @@ typedef void Kernel(void *attributes, TF_OpKernelContext *context);
   }                                                                \
   static void name##_body(Call *call)
 
+typedef struct {
+  const char *attribute;
+  TF_DataType type;
+} Constraint;
+
 void run_kernel(void (*body)(Call *), void *attributes, TF_OpKernelContext *context);
+void register_kernel_for(const char *op, Kernel *kernel, const Constraint *types, int count,
+                         const char *const *on_host);
 void register_kernel(const char *op, Kernel *kernel, const char *type_attribute, TF_DataType type,
                      const char *const *on_host);
 
+bool failed(const Call *call);
 // Returns `condition`, and fails the op with `message` where it is false.
 bool require(Call *call, bool condition, const char *message);
 // These return NULL once the op has failed.
+TF_Tensor *own(Call *call, TF_Tensor *tensor);
 TF_Tensor *input(Call *call, int index);
 TF_Tensor *output_at(Call *call, int index, const int64_t *dims, int rank);
 TF_Tensor *output(Call *call, const int64_t *dims, int rank);
 TF_Tensor *output_like(Call *call, const TF_Tensor *model);
 TF_Tensor *variable(Call *call, int index, bool sparse);
+// Gives up the tensor that the call got last.
+void disown_last(Call *call);
 // Locks the variables that are the op's first `count` inputs, until the kernel returns.
 void lock_variables(Call *call, int count, bool sparse);
 void copy_tensor(TF_OpKernelContext *context, TF_Tensor *source, TF_Tensor *destination);
@@ -186,5 +201,7 @@ void fault_on_matmul(int64_t step);
 void fault_on_relu(int rank);
 bool fault_drops_relu(int rank, int64_t step);
 bool fault_drops_relu_mask(void);
+void fault_on_fused_matmul(void);
+bool fault_drops_fused_relu(void);
 
 #endif
