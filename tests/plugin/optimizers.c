@@ -1,7 +1,7 @@
 // The fused float32 updates that Keras's legacy optimizers call, dense and sparse.
 //
-// The toy family reaches the sparse ones only in eager mode. In a graph, a legacy optimizer pins the
-// whole of a sparse update to the device, which lacks its Mul and so on, and placement fails.
+// The toy family reaches the sparse ones only in eager mode. In a graph, a legacy optimizer pins
+// the whole of a sparse update to the device, which lacks its Mul and so on, and placement fails.
 #include <math.h>
 
 #include "optimizers.h"

@@ -1,6 +1,7 @@
 // The Metal-like family: as like Apple's tensorflow-metal as Linux allows.
 //
-// It has a part of that plugin's kernels, and computes in float32 alone.
+// It has a part of that plugin's kernels, and computes in float32 alone. Variables of other types
+// can only be assigned, and some of them added to.
 #include <stdlib.h>
 #include <string.h>
 

@@ -82,8 +82,9 @@ static void write_fusion_attributes(Writer *writer, const Node *node) {
 // It keeps the last node's name, so that the readers need no change.
 Writer write_fused_node(const Node *node) {
   Writer writer = {0};
+  const char *op = is(node->product, "Conv2D") ? "_FusedConv2D" : "_FusedMatMul";
   write_bytes(&writer, NODE_NAME, node->name);
-  write_bytes(&writer, NODE_OP, text(is(node->product, "Conv2D") ? "_FusedConv2D" : "_FusedMatMul"));
+  write_bytes(&writer, NODE_OP, text(op));
   write_bytes(&writer, NODE_DEVICE, node->device);
   write_bytes(&writer, NODE_INPUT, input_of(node->product, 0));
   write_bytes(&writer, NODE_INPUT, input_of(node->product, 1));

@@ -29,7 +29,8 @@ bool input_images(Call *call, int index, Images *images, const float **data) {
   if (!call->attributes->channels_first) return true;
   float *last = scratch(call, count_of(*images));
   if (!last) return false;
-  transpose_each(call, images->batch, images->channels, images->height * images->width, *data, last);
+  int64_t pixels = images->height * images->width;
+  transpose_each(call, images->batch, images->channels, pixels, *data, last);
   *data = last;
   return true;
 }

@@ -9,7 +9,7 @@
 
 enum { SMALLEST_ORDER = 12, ORDERS = 48, MOST_CACHED_BYTES = 1 << 30 };
 
-// It stands before the buffer, where queued work does not write. TensorFlow wants 64-byte alignment.
+// It stands before the buffer, where queued work does not write. Buffers align to 64 bytes.
 typedef struct Header {
   _Alignas(64) struct Header *next;
   int order;  // The mapping has 2 to the power of this many bytes.

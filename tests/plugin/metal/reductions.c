@@ -78,7 +78,7 @@ KERNEL(metal_mean) { reduce_given_axes(call, true); }
 
 KERNEL(metal_bias_gradient) {
   TF_Tensor *x = input(call, 0);
-  if (!x || !require(call, TF_NumDims(x) >= 2, "the input must have two dimensions or more")) return;
+  if (!x || !require(call, TF_NumDims(x) >= 2, "the input needs two dimensions or more")) return;
   int rank = TF_NumDims(x), channels = call->attributes->channels_first ? 1 : rank - 1;
   bool reduced[MAX_RANK];
   for (int i = 0; i < rank; i++) reduced[i] = i != channels;

@@ -85,7 +85,8 @@ static void step_batch_back(const Backwards *job, int64_t t) {
   }
   Matrix d_recurrent = row_major(job->d_recurrent + row_of(l, t, 0) * width, l->batch, width);
   d_recurrent.row_stride = row_of(l, 0, 1) * width;
-  multiply_add(d_recurrent, row_major(l->parameters + parts_of(l).state_weights, width, n), job->dh);
+  Matrix weights = row_major(l->parameters + parts_of(l).state_weights, width, n);
+  multiply_add(d_recurrent, weights, job->dh);
 }
 
 WORK(run_backwards, Backwards) {
