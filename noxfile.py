@@ -46,7 +46,7 @@ def install(session: nox.Session, *groups: str) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests, on real TensorFlow."""
     install(session, "test")
-    session.run("pytest", *session.posargs)
+    session.run("pytest", "--numprocesses=2", "--dist=loadfile", *session.posargs)
 
 
 @nox.session(default=False)
@@ -87,6 +87,13 @@ def scorecard(session: nox.Session) -> None:
     """Score the verdicts on real regressions, planted faults and healthy pairs."""
     install(session, "test")
     session.run("python", "-m", "benchmarks.scorecard", *session.posargs)
+
+
+@nox.session(default=False)
+def mutation(session: nox.Session) -> None:
+    """Plant faults in ordinary models, within one release and from Keras 2 to Keras 3."""
+    install(session, "test")
+    session.run("python", "-m", "benchmarks.mutation", *session.posargs)
 
 
 @nox.session(default=False)

@@ -41,7 +41,7 @@ def originals(matrix: Matrix, out: Path, names: list[str]) -> list[Record]:
 def table(pair: Pair, name: str) -> str:
     keys = {
         "id": name,
-        "tensorflow": pair.tensorflow.text,
+        "tensorflow": pair.framework.text,
         "plugin": pair.plugin.text if pair.plugin else None,
         "extra": [pin.text for pin in pair.extra],
         **pair.model_dump(include={"python", "platform", "baseline"}),

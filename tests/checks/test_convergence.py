@@ -1,7 +1,9 @@
 import pytest
 
+from pinprobe.checks.convergence.record import Rerun
 from pinprobe.model.record import Result
 from pinprobe.worker.tasks.convergence import Epoch, Started
+from pinprobe.worker.tasks.numerics.events import Randomness
 from tests.checks.recorded import found, judged, result, trace
 
 HEALTHY = [2.0, 1.2, 0.8, 0.6, 0.5, 0.45]
@@ -57,3 +59,16 @@ def test_nan_survives_storage():
     assert (
         judged("convergence", Result.model_validate_json(stored).subject).cell.verdict == "diverges"
     )
+
+
+def test_curves_from_the_same_draws_are_held_together():
+    def shared(losses, *reruns):
+        return history(losses).plus([Randomness(), *(Rerun(128, run) for run in reruns)])
+
+    slower = shared([2.0, 1.2, 0.9, 0.75, 0.68, 0.62])
+    steady = judged("convergence", slower, control=shared(HEALTHY, HEALTHY))
+    assert found(steady) == [("diverges", "plugin")]
+    assert "0.9 in epoch 3, and 0.8 without the plugin" in steady.cell.summary
+    unsteady = judged("convergence", slower, control=shared(HEALTHY, [2, 1.4, 1, 0.8, 0.7, 0.6]))
+    assert not unsteady.findings
+    assert "rounding alone" in unsteady.cell.gaps[0]

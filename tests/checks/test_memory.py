@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from pinprobe.checks.memory.record import Samples
+from pinprobe.model.record import Peer
 from tests.checks.recorded import found, judged, trace
 
 
@@ -48,9 +49,20 @@ def test_growth_that_levels_off_is_no_leak():
 
 def test_growth_that_the_control_shares_is_shown_and_not_the_plugins():
     growing = watched(lambda step: 2.5e5 * step)
-    alone = judged("memory", growing, control=growing).cell
-    assert alone.verdict == "ok"
-    assert "so does the control's" in alone.notes[0]
+    shared = judged("memory", growing, control=growing)
+    assert shared.cell.verdict == "measured"
+    assert "250 KB" in shared.cell.notes[0]
+    assert "on every side" in shared.shared[0]
     assert found(judged("memory", growing, control=growing, baseline=FLAT)) == [
         ("leaks", "tensorflow")
     ]
+
+
+def test_a_pair_with_no_witness_is_judged_against_the_other_pairs():
+    def beside(*rates):
+        peers = [Peer(id="other", finished=True, figures={"fit": rate}) for rate in rates]
+        return judged("memory", watched(lambda step: 1e7 * step), peers=peers)
+
+    assert found(beside()) == [("leaks", None)]
+    assert found(beside(0)) == [("leaks", "tensorflow")]
+    assert (beside(1e7).cell.verdict, len(beside(1e7).shared)) == ("measured", 1)

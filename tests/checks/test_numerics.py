@@ -41,12 +41,32 @@ def test_rounding_and_ties_are_ok_and_a_gpu_gets_more_room():
     assert not judged("numerics", trace(tensor(8e-4), runtime=gpu)).findings
 
 
-def test_a_baseline_that_fails_its_own_reference_is_not_heard():
+def test_a_baseline_that_fails_its_own_reference_is_not_used():
     baseline = apart(0.5, 0, tensor(0.5, step=2))
-    assert (
-        judged("numerics", trace(tensor(), tensor(1e-7, step=2)), baseline=baseline).cell.verdict
-        == "ok"
-    )
+    cell = judged("numerics", trace(tensor(), tensor(1e-7, step=2)), baseline=baseline).cell
+    assert (cell.verdict, cell.compared_with) == ("inconclusive", ["reference"])
+    assert "wasn't used" in cell.gaps[0]
+
+
+def test_ok_needs_a_comparison():
+    alone, held = (judged("numerics", trace(tensor(error))).cell for error in (None, 1e-7))
+    assert (alone.verdict, alone.compared_with) == ("measured", [])
+    assert "only checked to be finite" in alone.gaps[0]
+    assert (held.verdict, held.compared_with, held.gaps) == ("ok", ["reference"], [])
+
+
+def test_a_tolerance_that_the_witnesss_spread_has_made_useless_is_a_gap():
+    cell = judged("numerics", trace(tensor()), baseline=apart(0.1, 0.2)).cell
+    assert cell.verdict == "inconclusive"
+    assert "rounding alone changes them too much: loss" in cell.gaps[0]
+
+
+def test_a_failure_of_our_own_call_is_a_note_for_a_script():
+    refused = Attempt(entry="evaluate", batch=7, error="ValueError: no", only_fits=True)
+    able = trace(Attempt(entry="evaluate", batch=7, error=None))
+    judgement = judged("numerics", trace(tensor(1e-7), refused), baseline=able)
+    assert judgement.cell.verdict == "ok"
+    assert "pinprobe's own call" in judgement.differences[0]
 
 
 def test_a_difference_counts_only_beyond_the_witnesss_own_spread():
@@ -55,9 +75,9 @@ def test_a_difference_counts_only_beyond_the_witnesss_own_spread():
     assert "differs from the baseline base" in finding.summary
 
 
-def test_random_training_is_judged_by_range():
+def test_draws_that_are_not_shared_are_judged_by_range_and_never_ok():
     whole = {"batch": None, "trained": True, "value": 1.0}
-    for error, verdict in ((0.2, "ok"), (2.0, "diverges")):
+    for error, verdict in ((0.2, "inconclusive"), (2.0, "diverges")):
         baseline = apart(error, 0.0, Randomness(training=True), **whole)
         assert judged("numerics", trace(tensor(**whole)), baseline=baseline).cell.verdict == verdict
 
@@ -72,7 +92,7 @@ def test_one_outputs_share_of_the_loss_is_compared_batch_by_batch_only():
 def test_nan_counts_unless_it_is_the_definitions():
     assert judged("numerics", trace(tensor(finite=False))).cell.verdict == "diverges"
     odd = tensor(finite=False, own=False)
-    assert judged("numerics", trace(odd)).cell.verdict == "ok"
+    assert judged("numerics", trace(odd)).cell.verdict == "measured"
     assert judged("numerics", trace(odd), baseline=trace(tensor())).cell.verdict == "diverges"
 
 

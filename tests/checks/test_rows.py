@@ -82,7 +82,7 @@ def stored(project):
 def test_a_run_replaces_only_what_it_attempted(stored):
     stored.add("2.14-1.1.0", numerics(0.5))
     stored.add("2.14-1.1.0", result("speed", trace(*timings(0.1)), **BUILTIN))
-    assert [cell.verdict for cell in stored.row().cells] == ["diverges", "ok"]
+    assert [cell.verdict for cell in stored.row().cells] == ["diverges", "measured"]
     stored.add("2.14-1.1.0", numerics())
     assert stored.row().verdict == "ok"
 

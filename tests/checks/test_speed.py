@@ -32,14 +32,14 @@ def profile(**shares):
     [
         (timings(0.108), "slower", "regresses"),
         (timings(0.103), "no-slower", "ok"),
-        (timings(0.108, sessions=1), "too-noisy", "ok"),
-        (timings(0.108, noise=0.6), "too-noisy", "ok"),
+        (timings(0.108, sessions=1), "too-noisy", "measured"),
+        (timings(0.108, noise=0.6), "too-noisy", "measured"),
     ],
 )
 def test_a_slowdown_is_past_the_limit_sure_and_confirmed(events, outcome, verdict):
     judgement = judged("speed", trace(*events), baseline=trace(*timings(0.1)))
     assert (judgement.speed[0].outcome, judgement.cell.verdict) == (outcome, verdict)
-    assert ("too noisy" in judgement.cell.summary) == (outcome == "too-noisy")
+    assert ("too noisy" in str(judgement.cell.gaps)) == (outcome == "too-noisy")
 
 
 @pytest.mark.parametrize(
@@ -77,12 +77,22 @@ def test_the_advice_has_the_line_and_the_notes_say_what_ran():
 
 def test_a_shrunken_model_is_never_slower_than_cpu():
     subject = trace(*timings(0.9), Described(shrunken=True))
-    assert judged("speed", subject, control=trace(*timings(0.1))).cell.verdict == "ok"
+    assert judged("speed", subject, control=trace(*timings(0.1))).cell.verdict == "measured"
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=50)
-@given(st.floats(0.5, 3), st.sets(st.integers(0, 39), max_size=8))
-def test_bursts_in_a_fifth_of_the_turns_dont_move_the_ratio(ratio, bursts):
+@given(st.floats(0.5, 3), st.integers(0, 39), st.integers(0, 8), st.integers(0, 39))
+def test_a_neighbours_bursts_dont_move_the_ratio(ratio, start, length, other):
     drift = np.linspace(1, 2, 40)
-    ours = [ratio * seconds * (5 if turn in bursts else 1) for turn, seconds in enumerate(drift)]
-    assert paired_ratio(ours, list(drift)).value == pytest.approx(ratio)
+    ours, theirs = ratio * drift, drift.copy()
+    ours[start : start + length] *= 5
+    theirs[other] *= 5
+    assert paired_ratio(ours, theirs).value == pytest.approx(ratio)
+
+
+@pytest.mark.parametrize("every", [3, 5, 8])
+def test_a_stall_that_recurs_on_one_side_counts(every):
+    ours = [0.33 if turn % every == 0 else 0.03 for turn in range(1, 121)]
+    ratio = paired_ratio(ours, [0.03] * 120)
+    assert ratio.value == pytest.approx(1 + 10 / every)
+    assert ratio.low > 1.5

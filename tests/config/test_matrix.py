@@ -140,3 +140,29 @@ def test_no_typo_gives_a_traceback(tmp_path_factory, place, cut, typed):
         assert pair_digest(load(path).pairs[0], [])
     except BadInput as error:
         assert "typo.toml" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('[limits]\nslowdown = 5\n[[pair]]\ntensorflow = "2.19"', 'write "5%"'),
+        ('[[pair]]\ntensorflow = "2.19"\nplugin = "none"', "leave the key out"),
+        ('[[pair]]\ntensorflow = "latest"\nid = "x"', "would install a package of that name"),
+        ('[[pair]]\nbackend = "jax"\ntensorflow = "2.19"', "give its version as 'framework'"),
+        ('[[pair]]\nframework = "jax==0.10.2"', "needs a 'backend'"),
+        ('[[pair]]\nbackend = "jax"\nframework = "latest"', "isn't jax"),
+        ('workloads = [{whole = true}]\n[[pair]]\ntensorflow = "2.19"', "'path' or 'module'"),
+    ],
+)
+def test_a_slip_is_refused_with_its_fix(tmp_path, text, words):
+    (tmp_path / "matrix.toml").write_text(text)
+    with pytest.raises(BadInput, match=words):
+        load(tmp_path / "matrix.toml")
+
+
+def test_a_slowdown_may_be_a_percentage_and_a_pair_another_back_ends(tmp_path):
+    text = '[limits]\nslowdown = "8%"\n[[pair]]\nbackend = "jax"\nframework = "0.10.2"'
+    (tmp_path / "matrix.toml").write_text(text)
+    matrix = load(tmp_path / "matrix.toml")
+    assert matrix.file.limits.slowdown == 0.08
+    assert (matrix.pairs[0].id, matrix.pairs[0].framework.text) == ("jax-0.10.2", "jax==0.10.2")

@@ -15,7 +15,7 @@ slow = pytest.mark.slow
 
 def exit_code(script, matrix, pair):
     python = Project(matrix.parent).python(pair)
-    variables = worker_variables(python, {}, hide_plugin=False, ours=True)
+    variables = worker_variables(python, {}, hide_plugin=False, ours=True, backend="tensorflow")
     return subprocess.run([python, script], env=variables, capture_output=True).returncode
 
 

@@ -8,7 +8,7 @@ from pinprobe.model.record import Lock
 
 def end(tensorflow, python="3.11", extra=(), env=None, **packages):
     pins = [requirement(text, Path()) for text in (f"tensorflow-cpu=={tensorflow}", *extra)]
-    pair = Pair(id="x", tensorflow=pins[0], extra=pins[1:], env=env or {})
+    pair = Pair(id="x", framework=pins[0], extra=pins[1:], env=env or {})
     packages = {"tensorflow-cpu": tensorflow, **packages}
     return End(
         pair, Lock(platform="linux-x86_64", python=python, requirements=[], packages=packages)

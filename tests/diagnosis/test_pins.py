@@ -10,7 +10,7 @@ from pinprobe.model.report import Finding, Row
 
 PAIR = Pair(
     id="old",
-    tensorflow=requirement("tensorflow-cpu==2.8.0", Path()),
+    framework=requirement("tensorflow-cpu==2.8.0", Path()),
     extra=[requirement("numpy>1", Path())],
 )
 CAPS = ["protobuf<=3.19.6", "numpy<=1.23.5"]

@@ -21,7 +21,7 @@ def pair(tensorflow="framework==1.0", *extra, **keys):
     pins = [requirement(text, Path()) for text in extra]
     return Pair(
         id="p",
-        tensorflow=tensorflow_pin(tensorflow, Path()),
+        framework=tensorflow_pin(tensorflow, Path()),
         extra=pins,
         **{"python": "3.11"} | keys,
     )

@@ -97,7 +97,7 @@ def test_unruly_workloads_get_their_verdicts_and_leave_nothing_behind(project):
     with started(project, "run", **shell) as run:
         assert run.wait() == 0
     [row] = json.loads((project.folder / "reports/report.json").read_text())["pairs"]
-    assert [cell["verdict"] for cell in row["cells"]] == ["ok", "crashes", "leaks"]
+    assert [cell["verdict"] for cell in row["cells"]] == ["measured", "crashes", "leaks"]
     assert row["env"]["CUDA_MARK"] == "7"
     [log] = project.folder.glob("reports/runs/*/*/numerics-subject.log")
     assert ("'CUDA_MARK': '7'" in log.read_text(), "/nowhere" in log.read_text()) == (True, False)
@@ -127,7 +127,7 @@ def test_a_stopped_run_keeps_its_results_and_resume_does_only_the_rest(project, 
         run.send_signal(number)
         assert run.wait(5) == (-number if number == signal.SIGKILL else 128 + number)
     [row] = project.rows("report").values()
-    assert [cell["verdict"] for cell in row["cells"]] == ["ok", "inconclusive"]
+    assert [cell["verdict"] for cell in row["cells"]] == ["measured", "inconclusive"]
     project.write("go", "")
     [row] = project.rows("run", "--resume").values()
     assert (row["verdict"], (project.folder / "loads").read_text()) == ("ok", "x")

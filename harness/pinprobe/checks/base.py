@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from pinprobe.checks.judgement import Judgement
-from pinprobe.model.job import Pair
+from pinprobe.model.job import Pair, Workload
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Lock, Result, Trace, Traces
 
@@ -28,6 +28,9 @@ class Check(Protocol):
     """Most of its work is not in the workload's resident worker, so it can run beside that."""
     soaks: bool = False
     """--soak turns it on."""
+
+    def applies(self, workload: Workload) -> bool:
+        return True
 
     def measure(self, sides: "Sides") -> Traces:
         """Run the tasks, and compare the sides' arrays, which are not stored."""

@@ -1,15 +1,17 @@
 """From one result to its cell of the report."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
 
 from pinprobe.checks import failures, plugin
 from pinprobe.checks.judgement import Judgement
 from pinprobe.checks.registry import CHECKS
-from pinprobe.model.base import KINDS
+from pinprobe.model.base import KINDS, Witness
 from pinprobe.model.record import Result
 from pinprobe.model.report import Cell, Finding, Speed, Verdict
 from pinprobe.support.units import listing
-from pinprobe.worker.protocol import Described, Note, Skipped, Written
+from pinprobe.worker.protocol import Described, Gap, Note, Skipped, StoppedAtFit, Written
 
 UNHIDDEN = "The plugin could not be hidden, so there was no control. Does the workload load it?"
 
@@ -19,6 +21,8 @@ class Judged:
     cell: Cell
     findings: list[Finding]
     speed: list[Speed]
+    differences: list[str]
+    shared: list[str]
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
@@ -41,6 +45,9 @@ def judge_result(result: Result, baseline_changed: bool = False) -> Judged:
         workload=result.workload,
         verdict=verdict,
         summary=summary,
+        compared_with=sorted(judgement.compared_with, key=get_args(Witness).index),
+        gaps=list(dict.fromkeys([*judgement.gaps, *_gaps(result)])),
+        figures=judgement.figures,
         date=result.date,
         profile=result.profile,
         seconds=round(result.subject.seconds, 1),
@@ -49,9 +56,10 @@ def judge_result(result: Result, baseline_changed: bool = False) -> Judged:
         trainings=judgement.trainings,
         charts=judgement.charts,
         tables=judgement.tables,
+        finished=result.subject.failure is None,
         log_tail=result.subject.log_tail,
     )
-    return Judged(cell, findings, judgement.speed)
+    return Judged(cell, findings, judgement.speed, judgement.differences, judgement.shared)
 
 
 def _judge(result: Result) -> Judgement:
@@ -68,8 +76,8 @@ def _judge(result: Result) -> Judgement:
         judgement.undecided = "The probe measured nothing."
     if unhidden:
         judgement.undecided = UNHIDDEN
-        judgement.notes.append(UNHIDDEN)
-    if failure and (excuse := failures.excuse(failure)):
+        judgement.gaps.append(UNHIDDEN)
+    if failure and (excuse := failures.excuse(failure) or failures.everywhere(result, failure)):
         judgement.undecided = excuse
     elif failure:
         judgement.findings.append(failures.finding(result, failure))
@@ -81,9 +89,25 @@ def _verdict(result: Result, judgement: Judgement, findings: list[Finding]) -> t
         return findings[0].kind, findings[0].summary
     if skipped := result.subject.one(Skipped):
         return "not-run", skipped.reason
-    return (
-        ("inconclusive", judgement.undecided) if judgement.undecided else ("ok", judgement.passed)
-    )
+    if judgement.undecided:
+        return "inconclusive", judgement.undecided
+    held = (judgement.compared_with or judgement.absolute) and not judgement.unsure
+    return "ok" if held else "measured", judgement.passed
+
+
+def _gaps(result: Result) -> list[str]:
+    gaps = [gap.text for gap in result.subject.of(Gap)]
+    if result.no_baseline:
+        gaps.append(f"Not compared with the baseline: {result.no_baseline}.")
+    for side, trace in result.witnesses().items():
+        if trace.failure and not result.subject.failure:
+            gaps.append(f"The {side} stopped early: {failures.gist(trace.failure.message)}.")
+    if (stop := result.subject.one(StoppedAtFit)) and not result.whole:
+        gaps.append(
+            f"{Path(stop.file).name} was run only as far as its first fit, at line {stop.line}. "
+            "That fit's callbacks and all that follows it are unchecked: add --whole to check them."
+        )
+    return gaps
 
 
 def _notes(result: Result) -> list[str]:
@@ -92,6 +116,4 @@ def _notes(result: Result) -> list[str]:
         notes.append(f"Data: {described.data}.")
     if written := result.subject.one(Written):
         notes.append(f"Kept from your files, it would have: {listing(written.changes)}.")
-    if result.no_baseline:
-        notes.append(f"Not compared with the baseline: {result.no_baseline}.")
     return notes

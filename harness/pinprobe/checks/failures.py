@@ -1,10 +1,13 @@
 """Judge a task that ended early. It is the same for every check."""
 
+import itertools
 import re
+import textwrap
+from pathlib import PurePath
 
 from pinprobe.checks.judgement import blame
 from pinprobe.model.base import Kind
-from pinprobe.model.record import Failure, Result
+from pinprobe.model.record import Failure, Result, Trace
 from pinprobe.model.report import Finding
 
 FRAMEWORK = re.compile(r"(tensorflow|keras|tf_keras|numpy)\.")
@@ -16,8 +19,23 @@ DISTRIBUTIONS = {
     "yaml": "pyyaml",
     "IPython": "ipython",
 }
-ASIDES = ("File ", "[[", "Node: ", "device=", ". ")
-LOADING = ("load", "data")
+ASIDES = (
+    "File ",
+    "[[",
+    "Node: ",
+    "device=",
+    ". ",
+    "^",
+    "~",
+    "0 successful",
+    "0 derived",
+    "Registered",
+)
+LOADING = ("load", "data", "script")
+FRAME = re.compile(r'(?m)^  File "([^"]+)", line (\d+)')
+NOT_THE_USERS = re.compile(
+    r"^<|/(site|dist)-packages/|/lib/python3|__autograph_|pinprobe>?/worker/"
+)
 
 
 def excuse(failure: Failure) -> str | None:
@@ -35,6 +53,56 @@ def excuse(failure: Failure) -> str | None:
     if failure.phase in LOADING and failure.message.startswith(("FileNotFound", "Permission")):
         return f"The workload can't reach its files: {failure.message}"
     return None
+
+
+def everywhere(result: Result, failure: Failure) -> str | None:
+    """Why an exception in a user's workload can't be held against the pair, if it can't."""
+    if failure.cause != "exception" or failure.phase == "import" or result.source is None:
+        return None
+    others = _others_finished(result, failure)
+    if any(others):
+        return None
+    what = f"{_place(result, failure)}{gist(failure.message)}"
+    if others:
+        return f"{result.workload} fails on every side, so the fault may be its own: {what}."
+    if failure.phase in LOADING:
+        return f"{result.workload} fails, with no other pair to show whose fault that is: {what}."
+    return None
+
+
+def _others_finished(result: Result, failure: Failure) -> list[bool]:
+    """For each witness and peer, whether it got past the place where this pair failed."""
+    line = location(result, failure)
+
+    def passed(trace: Trace) -> bool:
+        theirs = trace.failure
+        return not theirs or (
+            theirs.phase == "script"
+            and location(result, theirs) != line
+            and (theirs.step or 0) > (failure.step or 0)
+        )
+
+    return [*map(passed, result.witnesses().values()), *(peer.finished for peer in result.peers)]
+
+
+def location(result: Result, failure: Failure) -> tuple[str, int] | None:
+    """The innermost line of the user's own code in a traceback, or in a dump of the threads."""
+    if result.source is None:
+        return None
+    frames = FRAME.findall(failure.stack.rpartition("Traceback (most recent call last)")[2])
+    own = [(file, int(line)) for file, line in frames if not NOT_THE_USERS.search(file)]
+    return (own[-1] if failure.cause == "exception" else own[0]) if own else None
+
+
+def _place(result: Result, failure: Failure) -> str:
+    found = location(result, failure)
+    return f"{shown_file(result, found[0])}:{found[1]}: " if found else ""
+
+
+def shown_file(result: Result, path: str) -> str:
+    """The workload's name for its own file. A notebook is run under another name."""
+    name = PurePath(path.replace(".ipynb.py", ".ipynb")).name
+    return result.workload if result.workload and PurePath(result.workload).name == name else name
 
 
 def kind_of(failure: Failure) -> Kind:
@@ -56,10 +124,18 @@ def finding(result: Result, failure: Failure) -> Finding:
         "hangs": f"It stops making progress {where}",
         "leaks": f"Memory runs away {where}",
     }.get(kind, f"It dies {where}")
+    found = location(result, failure) if kind != "wont-load" else None
+    file, line = (shown_file(result, found[0]), found[1]) if found else (None, None)
+    if failure.phase == "script":
+        start = f"{file}:{line}" if found else "The script stops"
+    # With nothing that gets further, a user's workload may be at fault itself.
+    alone = result.source is not None and not any(_others_finished(result, failure))
     return Finding(
         kind=kind,
-        blames=blame(result, shared),
+        blames=None if alone and kind != "wont-load" else blame(result, shared),
         summary=f"{start}: {gist(failure.message)}.",
+        file=file,
+        line=line,
         phase=failure.phase,
         step=failure.step,
         detail=failure.stack,
@@ -68,9 +144,20 @@ def finding(result: Result, failure: Failure) -> Finding:
 
 def gist(message: str) -> str:
     """TensorFlow's errors run to pages, with the cause in their first line or their last."""
+    message = re.sub(r"\x1b\[[\d;]*m|\S*/site-packages/", "", message)
+    # Keras ends an error with the arguments of each layer that it passed through.
+    message = re.split(r"\n\s*(?:Call a|A)rguments received by", message)[0]
     lines = [line.strip() for line in message.splitlines() if line.strip()]
     text = lines[0] if lines else ""
-    if text.endswith(":") and len(lines) > 1:
-        told = [line for line in lines[1:] if not line.startswith(ASIDES)]
+    if re.search(r"(:|Exception encountered when calling.*)$", text) and len(lines) > 1:
+        # In a quoted stack, each "File" line is followed by a line of source.
+        pairs = itertools.pairwise(lines)
+        told = [b for a, b in pairs if not b.startswith(ASIDES) and not _quotes(a, b, message)]
         text = f"{text} {(told or lines)[-1]}"
-    return re.sub(r"\S*/site-packages/", "", text)[:400].rstrip(".")
+    elif "colocate" in text and (kernel := re.search(r"(?m)^(\w+): CPU\s*$", message)):
+        text = f"{text.partition(': Could not')[0]}: the device has no kernel for {kernel[1]}"
+    return textwrap.shorten(text, 400, placeholder=" ...").rstrip(".") or "no message"
+
+
+def _quotes(before: str, line: str, message: str) -> bool:
+    return before.startswith("File ") and f"\n    {line}" in message and "Error" not in line

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pinprobe.model.base import Blame
+from pinprobe.model.base import Blame, Witness
 from pinprobe.model.record import Result
 from pinprobe.model.report import Chart, Finding, Speed, Table, Training
 
@@ -14,9 +14,21 @@ class Judgement:
     passed: str = ""
     """What was covered, in one sentence: the cell's summary where nothing is found."""
     findings: list[Finding] = field(default_factory=list)
+    compared_with: set[Witness] = field(default_factory=set)
+    absolute: bool = False
+    """Whether it was held to a rule that needs no witness, such as "memory stays flat"."""
+    gaps: list[str] = field(default_factory=list)
     undecided: str | None = None
-    """Why the cell can't be `ok`, though nothing was found."""
+    """Why the cell is `inconclusive`, though nothing was found."""
+    unsure: bool = False
+    """Whether it is only `measured` in spite of a witness, as on a noisy machine."""
+    figures: dict[str, float] = field(default_factory=dict)
+    """Where one is above zero, the result is judged again with other pairs' as `peers`."""
     notes: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
+    """Real differences from a witness that are no fault. The row shows them."""
+    shared: list[str] = field(default_factory=list)
+    """What all pairs have, and so is the workload's. The top of the report shows it."""
     advice: list[str] = field(default_factory=list)
     speed: list[Speed] = field(default_factory=list)
     trainings: list[Training] = field(default_factory=list)
@@ -29,3 +41,8 @@ def blame(result: Result, control_has_it: bool | None) -> Blame | None:
     if not result.has_plugin or control_has_it:
         return "tensorflow"
     return None if control_has_it is None else "plugin"
+
+
+def side_name(result: Result, side: str) -> str:
+    """To follow a figure, as in "0.5 without the plugin"."""
+    return "without the plugin" if side == "control" else f"on the baseline {result.baseline_id}"

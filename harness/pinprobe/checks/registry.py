@@ -1,7 +1,10 @@
 """Every check, in the order of the report's columns. To add one, add a line here."""
 
+from collections.abc import Collection, Sequence
+
 from pinprobe.checks import convergence, links, memory, numerics, ops, replicas, speed
 from pinprobe.checks.base import Check
+from pinprobe.model.job import Workload
 
 CHECKS: dict[str, Check] = {}
 
@@ -17,6 +20,11 @@ register(ops.Ops())
 register(speed.Speed())
 register(memory.Memory())
 register(replicas.Replicas())
+
+
+def applicable(names: Collection[str], workloads: Sequence[Workload]) -> list[str]:
+    """In the registry's order."""
+    return [n for n, check in CHECKS.items() if n in names and any(map(check.applies, workloads))]
 
 
 def is_static(name: str | None) -> bool:

@@ -8,6 +8,8 @@ from pinprobe.worker.tasks.numerics.events import Comparison, Tensor
 
 RANDOM = 0.3
 """The least that is allowed between two values that depend on different random draws."""
+USELESS = 0.3
+"""A tolerance that has been widened past this compares nothing, and is a gap."""
 SPREADS = 5
 """A difference counts beyond this many times the witness's own spread."""
 
@@ -37,13 +39,14 @@ CPU = Tolerance(fixed=3e-4, trained=5e-3, nudge=1e-5)
 DEVICE = Tolerance(fixed=1e-3, trained=1e-2, nudge=5e-5)
 """GPUs sum in other orders, and Metal uses fast approximations of exp and tanh."""
 TF32 = Tolerance(fixed=2e-2, trained=5e-2, nudge=2e-3)
-HALF = Tolerance(fixed=6e-2, trained=0.15, nudge=8e-3)
+FLOAT16 = Tolerance(fixed=2e-2, trained=5e-2, nudge=1e-3)
+BFLOAT16 = Tolerance(fixed=6e-2, trained=0.15, nudge=8e-3)
 
 
 def tolerance(trace: Trace) -> Tolerance:
     described, runtime = trace.one(Described), trace.runtime
     if described and described.precision != "float32":
-        return HALF
+        return FLOAT16 if described.precision == "float16" else BFLOAT16
     if runtime and (runtime.tf32 or any(device.type == "TPU" for device in runtime.devices)):
         return TF32
     return DEVICE if runtime and any(d.type != "CPU" for d in runtime.devices) else CPU

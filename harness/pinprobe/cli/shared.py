@@ -59,6 +59,11 @@ def add_probing(parser: argparse.ArgumentParser) -> None:
         help="repeatable: cnn, bilstm, resnet, or your own .py or .ipynb",
     )
     parser.add_argument(
+        "--whole",
+        action="store_true",
+        help="follow each script to its end, not only to its first fit",
+    )
+    parser.add_argument(
         "--profile",
         choices=("quick", "full"),
         default="quick",
@@ -82,6 +87,7 @@ def probing_options(args: argparse.Namespace) -> "Options":
         profile=args.profile,
         checks=args.check,
         workloads=args.workload,
+        whole=args.whole,
         soak_seconds=args.soak,
     )
 

@@ -41,20 +41,28 @@ class Matrix:
             raise BadInput(f"{self.path}: unknown {role} {name!r}. {advice}")
         return self.by_id[name]
 
-    def workloads(self) -> list[Workload]:
+    def workloads(self, whole: bool = False) -> list[Workload]:
         entries = self.file.workloads or workloads.BUILTIN
+        names = (e if isinstance(e, str) else e.module or e.path or "" for e in entries)
         try:
-            return [
-                self.workload(e if isinstance(e, str) else e.path, self.folder) for e in entries
-            ]
+            return [self.workload(name, self.folder, whole) for name in names]
         except BadInput as error:
             raise BadInput(f"{self.path}: 'workloads': {error}") from None
 
-    def workload(self, name: str, folder: Path) -> Workload:
-        """A built-in name or a path from `folder`, with the arguments that the matrix gives it."""
-        tables = [e for e in self.file.workloads or [] if isinstance(e, WorkloadTable)]
-        same = (t for t in tables if (self.folder / t.path).resolve() == (folder / name).resolve())
-        return workloads.find(name, folder, self.folder, next((t.args for t in same), []))
+    def workload(self, name: str, folder: Path, whole: bool = False) -> Workload:
+        """A built-in name, a module or a path from `folder`, as the matrix's table for it says."""
+        wanted = (folder / name).resolve()
+        table = next(
+            (
+                entry
+                for entry in self.file.workloads or []
+                if isinstance(entry, WorkloadTable)
+                and (entry.module == name or (self.folder / (entry.path or "")).resolve() == wanted)
+            ),
+            WorkloadTable(path=name),
+        )
+        table = table.model_copy(update={"whole": whole or table.whole})
+        return workloads.find(name, folder, self.folder, table)
 
 
 def load(path: Path) -> Matrix:

@@ -78,7 +78,7 @@ def _explain(error: ErrorDetails) -> str:
             return f"{table}{key!r} is empty. List at least one, or leave the key out."
         case "string_pattern_mismatch":
             return f"{table}{key!r} in 'env' isn't a variable's name. Use letters, digits and _."
-    return f"{table}{key!r}: {error['msg']}."
+    return f"{table}{key!r}: {error['msg'].removeprefix('Value error, ')}."
 
 
 def _table(path: list[int | str]) -> str:

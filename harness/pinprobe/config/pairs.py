@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
 from pinprobe.config import pins
 from pinprobe.config.schema import GridTable, MatrixFile, PairTable
+from pinprobe.model.base import Backend
 from pinprobe.model.job import Pair, Pin
 from pinprobe.support.errors import BadInput
 
@@ -42,7 +44,11 @@ def expand(file: MatrixFile, folder: Path) -> list[Pair]:
 
 
 def _size(grid: GridTable) -> int:
-    return len(grid.tensorflow) * (len(grid.plugin) or 1) * (len(grid.python) or 1)
+    return (
+        len(grid.tensorflow or grid.framework or [""])
+        * (len(grid.plugin) or 1)
+        * (len(grid.python) or 1)
+    )
 
 
 def _tables(file: MatrixFile) -> Iterator[tuple[str, GridTable]]:
@@ -54,22 +60,45 @@ def _tables(file: MatrixFile) -> Iterator[tuple[str, GridTable]]:
 
 
 def _pairs(table: GridTable, folder: Path) -> Iterator[Pair]:
-    tensorflows = _read("tensorflow", table.tensorflow, pins.tensorflow_pin, folder)
-    plugins = _read("plugin", table.plugin, pins.plugin_pin, folder)
+    key, backend = _framework_key(table), table.backend
+    frameworks = _read(
+        key, getattr(table, key), partial(pins.framework_pin, backend=backend), folder
+    )
+    plugins = _read("plugin", table.plugin, partial(pins.plugin_pin, backend=backend), folder)
     extra = _read("extra", table.extra, pins.requirement, folder)
     pythons = [_python(text) for text in table.python]
-    for tensorflow, plugin, python in product(tensorflows, _or_none(plugins), _or_none(pythons)):
+    for framework, plugin, python in product(frameworks, _or_none(plugins), _or_none(pythons)):
         name = table.id
-        if name is None or len(tensorflows) > 1 or len(plugins) > 1:
-            name = (f"{name}-" if name else "") + _default_id(tensorflow, plugin)
+        if name is None or len(frameworks) > 1 or len(plugins) > 1:
+            name = (f"{name}-" if name else "") + _default_id(backend, framework, plugin)
         yield Pair(
             id=_checked_id(f"{name}-py{python}" if len(pythons) > 1 else name),
-            tensorflow=tensorflow,
+            framework=framework,
+            backend=backend,
             plugin=plugin,
             extra=extra,
             python=python,
             **table.model_dump(include={"platform", "env", "baseline", "expect", "note"}),
         )
+
+
+def _framework_key(table: GridTable) -> str:
+    if table.backend != "tensorflow":
+        if table.tensorflow or not table.framework:
+            raise BadInput(
+                f"with backend = \"{table.backend}\", give its version as 'framework'. TensorFlow, "
+                "for tf.data, goes in 'extra'."
+            )
+        return "framework"
+    if table.framework and not table.tensorflow:
+        raise BadInput(
+            "'framework' needs a 'backend', such as \"jax\". Otherwise use 'tensorflow'."
+        )
+    if not table.tensorflow:
+        raise BadInput("the key 'tensorflow' is missing. Add it.")
+    if table.framework:
+        raise BadInput("'framework' takes the place of 'tensorflow'. Keep one of them.")
+    return "tensorflow"
 
 
 def _or_none(items: list[T]) -> list[T | None]:
@@ -90,16 +119,18 @@ def _python(text: str) -> str:
     return found[1]
 
 
-def _default_id(tensorflow: Pin, plugin: Pin | None) -> str:
-    for pin in (tensorflow, plugin):
+def _default_id(backend: Backend, framework: Pin, plugin: Pin | None) -> str:
+    for pin in (framework, plugin):
         if pin and not pin.version:
             raise BadInput(
                 f"{pin.text!r} isn't an exact pin, so the pair has no default id. "
                 "Pin it with ==, or give it a [[pair]] with an 'id'."
             )
+    if backend != "tensorflow":
+        return "-".join([backend, *(pin.version or "" for pin in (framework, plugin) if pin)])
     if plugin is None:
-        return f"{tensorflow.version}-cpu"
-    return re.sub(r"^(\d+\.\d+)\.0$", r"\1", tensorflow.version or "") + f"-{plugin.version}"
+        return f"{framework.version}-cpu"
+    return re.sub(r"^(\d+\.\d+)\.0$", r"\1", framework.version or "") + f"-{plugin.version}"
 
 
 def _checked_id(name: str) -> str:

@@ -9,21 +9,52 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
+from pinprobe.model.base import Backend
 from pinprobe.model.job import Pin
 from pinprobe.support.errors import BadInput
 
 METAL = "tensorflow-metal"
+NOT_PLUGINS = (
+    *("none", "null", "nil", "no", "false", "off", "na", "without", "yes", "true", "on"),
+    *("latest", "newest", "stable", "nightly", "default", "auto", "any"),
+    *("cpu", "gpu", "metal", "mps", "cuda", "apple"),
+)
 
 
 def tensorflow_pin(text: str, folder: Path) -> Pin:
     if version := _bare(text):
         return Pin(name="tensorflow", text=version, version=version, form="bare")
-    return requirement(text, folder)
+    pin = requirement(text, folder)
+    if pin.text == pin.name and not re.match("tf-|.*tensorflow", pin.name):
+        raise BadInput(
+            f'{text!r} would install a package of that name. Write a version such as "2.19", or '
+            "\"tensorflow\" with an 'id' for the newest."
+        )
+    return pin
 
 
-def plugin_pin(text: str, folder: Path) -> Pin:
+def framework_pin(text: str, folder: Path, backend: Backend) -> Pin:
+    if backend == "tensorflow":
+        return tensorflow_pin(text, folder)
     version = _bare(text)
-    return requirement(f"{METAL}=={version}" if version else text, folder)
+    pin = requirement(f"{backend}=={version}" if version else text, folder)
+    if backend not in pin.name:
+        raise BadInput(
+            f'{text!r} isn\'t {backend}. Write a version, or "{backend}" for the newest.'
+        )
+    return pin
+
+
+def plugin_pin(text: str, folder: Path, backend: Backend = "tensorflow") -> Pin:
+    if text.strip().lower() in NOT_PLUGINS:
+        raise BadInput(
+            f"{text!r} would install a package of that name. For no plugin, leave the key out; for "
+            f"Apple's newest, write \"{METAL}\" with an 'id'."
+        )
+    version = _bare(text)
+    if version and backend not in ("tensorflow", "jax"):
+        raise BadInput(f"{backend} needs no plugin for Apple's GPU. Leave the key out.")
+    return requirement(f"{backend}-metal=={version}" if version else text, folder)
 
 
 def requirement(text: str, folder: Path) -> Pin:

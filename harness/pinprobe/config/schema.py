@@ -1,12 +1,20 @@
 """The shape of `matrix.toml`, as users write it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
 from pydantic_core import PydanticKnownError
 
 from pinprobe.checks.registry import CHECKS
-from pinprobe.model.base import Kind, Platform
+from pinprobe.model.base import Backend, Kind, Platform
 from pinprobe.model.job import Limits, Sweep
 
 
@@ -47,6 +55,7 @@ class Table(BaseModel):
 class Shared(Table):
     id: Text | None = Field(None, description="In a grid of several pairs, their ids' prefix.")
     note: Text | None = Field(None, description="Shown with the pair's results.")
+    backend: Backend = Field("tensorflow", description="What Keras runs on.")
     platform: Platform | None = None
     extra: Several = Field([], description="More pip requirements.")
     env: dict[Variable, Annotated[Text, BeforeValidator(_as_typed)]] = {}
@@ -57,20 +66,33 @@ class Shared(Table):
 
 
 class PairTable(Shared):
-    tensorflow: Text = Field(description="A version, a pip requirement or a wheel's path.")
+    tensorflow: Text | None = Field(None, description="A version, a requirement or a wheel's path.")
+    framework: Text | None = Field(None, description="In place of `tensorflow`, with `backend`.")
     plugin: Text | None = Field(None, description="A bare version means tensorflow-metal.")
     python: Text | None = None
 
 
 class GridTable(Shared):
-    tensorflow: Several = Field(min_length=1)
+    tensorflow: Several = []
+    framework: Several = []
     plugin: Several = []
     python: Several = []
 
 
 class WorkloadTable(Table):
-    path: Text
+    path: Text | None = None
+    module: Text | None = Field(None, description="In place of `path`: run as `python -m` would.")
     args: list[Text] = Field([], description="A script's command line.")
+    whole: bool = Field(False, description="Follow the script to its end, in the `script` check.")
+    folder: Text | None = Field(
+        None, description="Where it runs. Default: its own folder, or the matrix's for a module."
+    )
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.path is None) == (self.module is None):
+            raise ValueError("a workload's table needs either 'path' or 'module'")
+        return self
 
 
 class MatrixFile(Table):

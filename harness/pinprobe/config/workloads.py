@@ -3,12 +3,13 @@
 import ast
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 from pinprobe import workloads
 from pinprobe.config.messages import choose_from
+from pinprobe.config.schema import WorkloadTable
 from pinprobe.model.job import Workload, digest
 from pinprobe.support.errors import BadInput
 from pinprobe.worker.source import read_source
@@ -21,30 +22,54 @@ LARGEST = 100_000_000
 """Notebooks carry their pictures."""
 
 
-def find(name: str, folder: Path, home: Path, args: Sequence[str] = ()) -> Workload:
+def find(name: str, folder: Path, home: Path, table: WorkloadTable | None = None) -> Workload:
     """A path is looked for in `folder`, and the workload is named by its path from `home`."""
-    if name in BUILTIN:
+    table, home = table or WorkloadTable(path=name), home.resolve()
+    if name in BUILTIN and not table.module:
         # A fixed digest: stored results must stay current when pinprobe is upgraded.
         path = BUILTIN_FOLDER / f"{name}.py"
         return Workload(name=name, path=str(path), form="keras", builtin=True, code="built-in")
+    inside = (home / (table.folder or "")).resolve() if table.folder or table.module else None
+    if inside and not inside.is_dir():
+        raise BadInput(f"the folder of {name!r}, {inside}, isn't there. Check the path.")
+    path, root = _module(name, inside) if inside and table.module else _file(name, folder)
+    tree = _parse(path)
+    neighbours = _neighbours(tree, path, root)
+    code = [read_source(path), *(file.read_bytes().hex() for file in neighbours)]
+    shown = str(path.relative_to(home)) if path.is_relative_to(home) else path.name
+    return Workload(
+        name=table.module or shown,
+        path=str(path),
+        source=table.module or os.path.relpath(path, home),
+        form="script" if table.module else _form(tree, path, table.whole),
+        code=digest(code, table.args, *filter(None, [table.folder])),
+        files=[os.path.relpath(file, path.parent) for file in neighbours],
+        args=table.args,
+        env=dict(_variables(tree)),
+        folder=inside and str(inside),
+        module=table.module,
+        whole=table.whole,
+    )
+
+
+def _file(name: str, folder: Path) -> tuple[Path, Path]:
+    """The file, and the folder from which it imports."""
     path = (folder / Path(name).expanduser()).resolve()
     if not path.is_file():
         advice = "Check the path." if path.suffix else choose_from(name, BUILTIN)
         raise BadInput(f"the workload {name!r} isn't built in, and {path} isn't a file. {advice}")
-    tree = _parse(path)
-    neighbours = _neighbours(tree, path.parent)
-    code = [read_source(path), *(file.read_bytes().hex() for file in neighbours)]
-    inside = path.is_relative_to(home.resolve())
-    return Workload(
-        name=str(path.relative_to(home.resolve())) if inside else path.name,
-        path=str(path),
-        source=os.path.relpath(path, home.resolve()),
-        form=_form(tree, path),
-        code=digest(code, list(args)),
-        files=[str(file.relative_to(path.parent)) for file in neighbours],
-        args=list(args),
-        env=dict(_variables(tree)),
-    )
+    return path, path.parent
+
+
+def _module(name: str, folder: Path) -> tuple[Path, Path]:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise BadInput(f"{name!r} is no module's name. Write it as in trainer.task.")
+    for root in (folder, folder / "src"):
+        stem = root.joinpath(*name.split("."))
+        for path in (stem / "__main__.py", stem.with_suffix(".py")):
+            if path.is_file():
+                return path, root
+    raise BadInput(f"there is no module {name} in {folder} or its src/. Check the name.")
 
 
 def _parse(path: Path) -> ast.Module:
@@ -64,15 +89,17 @@ def _parse(path: Path) -> ast.Module:
         raise BadInput(f"{path} is no Python file or notebook ({error}). Save it again.") from None
 
 
-def _form(tree: ast.Module, path: Path) -> Literal["keras", "step", "script"]:
+def _form(tree: ast.Module, path: Path, whole: bool) -> Literal["keras", "step", "script"]:
     defined = set(_callable_without_arguments(tree.body))
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    if whole and defined & used & {"build_model", "make_step"}:
+        return "script"
     if {"build_model", "make_data"} <= defined:
         return "keras"
     if "make_step" in defined:
         return "step"
     # Many scripts have a build_model() of their own; only one that does no more is incomplete.
     half = defined & {"build_model", "make_data"}
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     if half and not half & used:
         missing = ({"build_model", "make_data"} - half).pop()
         raise BadInput(f"{path} defines {half.pop()}() but no {missing}(). Add it.")
@@ -100,9 +127,10 @@ def _variables(tree: ast.Module) -> Iterator[tuple[str, str]]:
                 yield str(name.value), str(value.value)
 
 
-def _neighbours(tree: ast.Module, root: Path) -> list[Path]:
+def _neighbours(tree: ast.Module, path: Path, root: Path) -> list[Path]:
     found: set[Path] = set()
-    pending = list(_imports(tree, root, root))
+    packages = (folder for folder in path.parents if root in folder.parents)
+    pending = [*_imports(tree, path.parent, root), *(p / "__init__.py" for p in packages)]
     while pending:
         file = pending.pop()
         if file not in found and file.is_relative_to(root) and file.is_file():

@@ -54,7 +54,7 @@ def inspect(given: str | None) -> Existing:
     plugins = [name for name in found if _holds(found[name], f"{PLUGIN_FOLDER}/")]
     pair = Pair(
         id=ID,
-        tensorflow=pins[owners[0]],
+        framework=pins[owners[0]],
         plugin=pins[plugins[0]] if plugins else None,
         extra=list(pins.values()),
         python=version,

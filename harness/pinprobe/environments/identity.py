@@ -17,7 +17,8 @@ def install_digest(pair: Pair, find_links: Sequence[str]) -> str:
     """Of all that decides what is installed. It is the same on every machine."""
     pins = [_pin(pin, find_links) for pin in pair.pins]
     main = 2 if pair.plugin else 1
-    return digest(pins[:main], sorted(pins[main:]), pair.python, pair.platform)
+    backend = [] if pair.backend == "tensorflow" else [pair.backend]
+    return digest(pins[:main], sorted(pins[main:]), pair.python, pair.platform, *backend)
 
 
 def pair_digest(pair: Pair, find_links: Sequence[str]) -> str:

@@ -4,6 +4,8 @@ Old releases left dependencies unbounded that have since broken them. These tabl
 installed and how a failure is explained, never a verdict.
 """
 
+import re
+
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -12,6 +14,13 @@ from pinprobe.model.base import Platform
 from pinprobe.model.job import Pair, Pin
 
 DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-cpu-aws", "tensorflow-macos")
+COMPANIONS = {
+    "tensorflow": (),
+    "jax": ("keras",),
+    "torch": ("keras",),
+    "mlx": ("keras", "keras-mlx"),
+}
+"""What Keras needs on each back end, and the back end doesn't bring."""
 CAPS = [
     ("<2.8.0a0", "protobuf<=3.20.3"),
     (">=2.8.0a0,<=2.9.0", "protobuf<=3.19.6"),
@@ -34,10 +43,14 @@ def distribution(pin: Pin, platform: Platform) -> str:
 
 
 def requirements(pair: Pair, platform: Platform) -> list[str]:
-    return [
+    written = [
         f"{distribution(pin, platform)}=={pin.text}" if pin.form == "bare" else pin.text
         for pin in pair.pins
     ]
+    if pair.backend == "mlx" and platform != "macos-arm64":
+        written[0] = re.sub(r"^mlx(?![\w\[-])", "mlx[cpu]", written[0])  # It has no default there.
+    named = {pin.name for pin in pair.pins}
+    return written + [name for name in COMPANIONS[pair.backend] if name not in named]
 
 
 def known_caps(version: str) -> list[str]:
@@ -46,10 +59,10 @@ def known_caps(version: str) -> list[str]:
 
 def added_caps(pair: Pair) -> list[str]:
     """The user's own word on a package stands."""
-    if pair.tensorflow.form != "bare":
+    if pair.framework.form != "bare":
         return []
     own = {pin.name for pin in pair.extra}
-    return [cap for cap in known_caps(pair.tensorflow.text) if Requirement(cap).name not in own]
+    return [cap for cap in known_caps(pair.framework.text) if Requirement(cap).name not in own]
 
 
 def broken_caps(version: str, packages: dict[str, str]) -> list[str]:

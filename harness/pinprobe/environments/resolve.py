@@ -114,7 +114,7 @@ class Resolver:
             lacking = f"The pins have no wheels for {pair.platform or f'Python {pair.python}'}"
             return NoEnvironment(cause, f"{lacking}. They are for {_name(elsewhere)}.")
         for pin in pair.pins:
-            alone = pair.model_copy(update={"tensorflow": pin, "plugin": None, "extra": []})
+            alone = pair.model_copy(update={"framework": pin, "plugin": None, "extra": []})
             if not self._first(alone, _places(None, KNOWN)):
                 name = f"TensorFlow {pin.text}" if pin.form == "bare" else pin.text
                 advice = "Check the name and the version."
@@ -171,13 +171,15 @@ def _read(text: str, pair: Pair, place: Place) -> Lock:
     for _ in packages:
         own += [name for name, via in parents.items() if name not in own and via <= set(own)]
     _require_pins(pair, packages)
-    version = packages.get(releases.distribution(pair.tensorflow, place[0]), "@")
+    version = packages.get(releases.distribution(pair.framework, place[0]), "@")
     return Lock(
         platform=place[0],
         python=place[1],
         requirements=releases.requirements(pair, place[0]),
         caps=releases.added_caps(pair),
-        lacking=[] if version.startswith("@") else releases.broken_caps(version, packages),
+        lacking=[]
+        if version.startswith("@") or pair.backend != "tensorflow"
+        else releases.broken_caps(version, packages),
         packages=dict(sorted(packages.items())),
         plugin_packages=own,
     )

@@ -46,13 +46,12 @@ def uv_variables() -> dict[str, str]:
 
 
 def worker_variables(
-    python: Path, env: dict[str, str], hide_plugin: bool, ours: bool
+    python: Path, env: dict[str, str], hide_plugin: bool, ours: bool, backend: str
 ) -> dict[str, str]:
     if ours:
         variables = _matching(*BASIC, *NETWORK, *DEVICE, "KERAS_HOME")
         variables["PYTHONNOUSERSITE"] = "1"
         variables["PYTHONPYCACHEPREFIX"] = str(bytecode.prefix())
-        variables["KERAS_BACKEND"] = "tensorflow"
     else:
         variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
     variables |= {
@@ -61,6 +60,7 @@ def worker_variables(
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",
         "OPENBLAS_THREAD_TIMEOUT": "4",  # or NumPy's idle threads spin, and starve TensorFlow's
+        "KERAS_BACKEND": backend,
         "MPLBACKEND": "Agg",
         "TF_FORCE_GPU_ALLOW_GROWTH": "true",  # so that two probes can share a GPU
         **env,

@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
-from pinprobe.model.base import Kind, Model, Platform, Profile
+from pinprobe.model.base import Backend, Kind, Model, Platform, Profile
 from pinprobe.worker.protocol import WorkloadFile
 
 
@@ -28,7 +28,9 @@ class Pin(Model):
 
 class Pair(Model):
     id: str
-    tensorflow: Pin
+    framework: Pin
+    """TensorFlow, or the back end's own package."""
+    backend: Backend = "tensorflow"
     plugin: Pin | None = None
     extra: list[Pin] = []
     python: str | None = None
@@ -40,7 +42,7 @@ class Pair(Model):
 
     @property
     def pins(self) -> list[Pin]:
-        return [self.tensorflow, *([self.plugin] if self.plugin else []), *self.extra]
+        return [self.framework, *([self.plugin] if self.plugin else []), *self.extra]
 
 
 class Workload(Model):
@@ -68,7 +70,7 @@ class Workload(Model):
 
     @property
     def file(self) -> WorkloadFile:
-        place = str(self.project), self.module
+        place = str(self.project), self.module, self.whole
         return WorkloadFile(self.path, self.form, self.builtin, tuple(self.args), *place)
 
 
@@ -82,6 +84,12 @@ class Sweep(Model):
     examples: int | None = Field(None, ge=16, description="The most examples to train on.")
 
 
+def _share(value: object) -> object:
+    if isinstance(value, int) and value > 0:
+        raise ValueError(f'write "{value}%", or {value}.0 if you do mean {value}00%')
+    return float(value.strip()[:-1]) / 100 if isinstance(value, str) and "%" in value else value
+
+
 class Limits(Model):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -89,7 +97,9 @@ class Limits(Model):
     pair_minutes: float | None = Field(
         None, gt=0, description="What is unfinished by then is inconclusive. 30 in `quick`."
     )
-    slowdown: float = Field(0.05, gt=0, description="The smallest slowdown that counts.")
+    slowdown: Annotated[float, BeforeValidator(_share, json_schema_input_type=float | str)] = Field(
+        0.05, gt=0, description='The smallest slowdown that counts: 0.05 or "5%".'
+    )
     memory_gb: float | None = Field(
         None, gt=0, description="A probe is stopped at this size. Default: 75% of the machine."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AwareDatetime, PlainSerializer, PlainValidator, TypeAdapter
+from pydantic import AwareDatetime, Field, PlainSerializer, PlainValidator, TypeAdapter
 
 from pinprobe.model.base import Model, Platform, Profile
 from pinprobe.model.links import LinkReport
@@ -88,6 +88,14 @@ class Traces(Model):
         return {side: trace for side, trace in sides.items() if trace is not None}
 
 
+class Peer(Model):
+    """What another pair showed in the same check of the same workload."""
+
+    id: str
+    finished: bool
+    figures: dict[str, float]
+
+
 class Result(Traces):
     """One check of one workload, with all that is needed to judge it."""
 
@@ -104,6 +112,10 @@ class Result(Traces):
     baseline_pins: str = ""
     no_baseline: str | None = None
     """Why the comparisons with the baseline were left out."""
+    whole: bool = False
+    """Whether another check follows the workload to its end."""
+    peers: list[Peer] = Field([], exclude=True)
+    """The other pairs on this machine, which the report adds before judging."""
 
 
 class Machine(Model):

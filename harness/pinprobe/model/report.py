@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from pinprobe.model.base import Blame, Kind, Model, Profile
+from pinprobe.model.base import Backend, Blame, Kind, Model, Profile, Witness
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Machine
 
-Verdict = Kind | Literal["ok", "inconclusive", "not-run"]
+Verdict = Kind | Literal["ok", "measured", "inconclusive", "not-run"]
 
 
 class Finding(Model):
@@ -19,6 +19,8 @@ class Finding(Model):
     workload: str | None = None
     blames: Blame | None = None
     summary: str
+    file: str | None = Field(None, description="With `line`, the place in a user's script.")
+    line: int | None = None
     phase: str | None = Field(None, description="The entry point, or the probe of `ops`.")
     step: int | None = None
     batch_size: int | None = None
@@ -73,6 +75,9 @@ class Cell(Model):
     workload: str | None = None
     verdict: Verdict
     summary: str
+    compared_with: list[Witness] = []
+    gaps: list[str] = Field([], description="What was left out, or only roughly compared.")
+    figures: dict[str, float] = Field({}, description="For comparison with other pairs' cells.")
     date: datetime | None = None
     profile: Profile | None = None
     seconds: float = 0
@@ -82,6 +87,7 @@ class Cell(Model):
     charts: list[Chart] = []
     tables: list[Table] = []
     log_tail: str = ""
+    finished: bool = Field(True, exclude=True)
 
 
 class Row(Model):
@@ -95,7 +101,8 @@ class Row(Model):
     findings: list[Finding] = []
     cells: list[Cell] = Field([], description="What the verdict covers.")
     notes: list[str] = []
-    tensorflow: str = ""
+    backend: Backend = "tensorflow"
+    tensorflow: str = Field("", description="The version of TensorFlow, or of the back end.")
     plugin: str | None = None
     plugin_name: str | None = None
     python: str | None = None
@@ -113,10 +120,15 @@ class Row(Model):
     links: LinkReport | None = None
     incomplete: bool = Field(False, description="Meant for its machine, but could not be tried.")
     diagnosis: Diagnosis | None = None
+    shared: list[str] = Field([], exclude=True)
 
     @property
     def kinds(self) -> set[Kind]:
         return {finding.kind for finding in self.findings}
+
+    @property
+    def gaps(self) -> list[str]:
+        return list(dict.fromkeys(gap for cell in self.cells for gap in cell.gaps))
 
     @property
     def why(self) -> str:
@@ -136,4 +148,5 @@ class Report(Model):
     pairs: list[Row]
     recommendation: Recommendation
     date: datetime
+    notes: list[str] = Field([], description="What is true of every pair.")
     problems: list[str] = Field([], description="Stored files that could not be read.")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pinprobe.checks.registry import CHECKS
+from pinprobe.checks.base import Check
+from pinprobe.checks.registry import CHECKS, applicable
 from pinprobe.config.matrix import Matrix, load
 from pinprobe.model.base import Profile
 from pinprobe.model.job import Pair, Settings, Workload
@@ -26,6 +27,7 @@ class Options:
     pairs: Sequence[str] = ()
     checks: Sequence[str] = ()
     workloads: Sequence[str] = ()
+    whole: bool = False
     upgrade: bool = False
     soak_seconds: float = 0
     resume: bool = False
@@ -59,9 +61,19 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
         pairs = pairs[options.shard[0] - 1 :: options.shard[1]]
     asked = {*(options.checks or matrix.file.checks or CHECKS)}
     asked |= {name for name, check in CHECKS.items() if check.soaks and options.soak_seconds}
+    workloads = _workloads(matrix, options.workloads, options.whole)
+    if options.whole and not options.checks:
+        # Those that --whole makes possible, though the matrix lists others.
+        cut = [workload.model_copy(update={"whole": False}) for workload in workloads]
+        asked |= set(applicable(CHECKS, workloads)) - set(applicable(CHECKS, cut))
+    if not applicable(asked, workloads):
+        raise BadInput(
+            f"The {', '.join(sorted(asked))} check applies to none of the workloads. Name a script "
+            "with --workload, and add --whole."
+        )
     settings = Settings(
-        checks=[check for check in CHECKS if check in asked],
-        workloads=_workloads(matrix, options.workloads),
+        checks=applicable(asked, workloads),
+        workloads=workloads,
         profile=options.profile,
         sweep=matrix.file.convergence,
         limits=matrix.file.limits,
@@ -77,18 +89,21 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
 
 
 def slots(settings: Settings) -> list[Slot]:
-    names: dict[str, list[str | None]] = {"pair": [None], "wheels": []}
-    names["workloads"] = [workload.name for workload in settings.workloads]
-    return [(check, name) for check in settings.checks for name in names[CHECKS[check].runs_on]]
+    def names(check: Check) -> list[str | None]:
+        if check.runs_on == "workloads":
+            return [workload.name for workload in settings.workloads if check.applies(workload)]
+        return [None] if check.runs_on == "pair" else []
+
+    return [(check, name) for check in settings.checks for name in names(CHECKS[check])]
 
 
-def _workloads(matrix: Matrix, names: Sequence[str]) -> list[Workload]:
+def _workloads(matrix: Matrix, names: Sequence[str], whole: bool) -> list[Workload]:
     def find(name: str) -> Workload:
         # A path on the command line is the shell's, unless only the matrix's folder has it.
         beside = not Path(name).exists() and (matrix.folder / name).exists()
-        return matrix.workload(name, matrix.folder if beside else Path.cwd())
+        return matrix.workload(name, matrix.folder if beside else Path.cwd(), whole)
 
-    return distinct([find(name) for name in names] or matrix.workloads())
+    return distinct([find(name) for name in names] or matrix.workloads(whole))
 
 
 def distinct(workloads: list[Workload]) -> list[Workload]:

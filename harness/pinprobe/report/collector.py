@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-from pinprobe.checks.registry import CHECKS
+from pinprobe.checks.registry import CHECKS, applicable
 from pinprobe.config.matrix import Matrix
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.variables import device_variables
@@ -16,12 +16,12 @@ from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
 from pinprobe.model.report import Report, Row
 from pinprobe.report.recommend import recommend
-from pinprobe.report.rows import bare_row, judge_pair
+from pinprobe.report.rows import bare_row, judge_pair, needs_peers
 from pinprobe.store import records as store
 from pinprobe.store.present import Present, current, gather
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
-from pinprobe.support.privacy import public
+from pinprobe.support.privacy import public, remember
 
 
 def present_of(matrix: Matrix, running: bool = False) -> Present:
@@ -47,32 +47,48 @@ def collect(
     matrix: Matrix, out: Path, others: Sequence[Path] = (), running: bool = False
 ) -> Report:
     paths, present = store.locate([out, *others]), present_of(matrix, running)
-    rows: list[Row] = []
+    by_pair: dict[str, list[Row]] = {}
     problems: list[str] = []
+    for pair in matrix.pairs:
+        remember(pair.env)
     for pair in matrix.pairs:
         # One pair at a time: a large matrix's records would not fit in memory.
         stored = store.read(paths[pair.id])
-        rows += _rows(pair, stored, present)
+        by_pair[pair.id] = _rows(pair, stored, present)
         problems += stored.corrupt[pair.id].values()
+    first = [row for rows in by_pair.values() for row in rows]
+    for pair in (pair for pair in matrix.pairs if any(map(needs_peers, by_pair[pair.id]))):
+        by_pair[pair.id] = _rows(pair, store.read(paths[pair.id]), present, first)
+    rows = [row for rows in by_pair.values() for row in rows]
     for row in rows:
         row.diagnosis = _diagnosis(out, row, present)
     best, recommendation = recommend(
-        rows, present.machine, matrix.file.checks or list(CHECKS), matrix.find_links
+        rows, present.machine, required_checks(matrix), matrix.find_links
     )
     return Report(
         recommended=best.id if best else None,
         pairs=rows,
         recommendation=recommendation,
         date=datetime.now(UTC),
+        notes=list(dict.fromkeys(note for row in rows for note in row.shared)),
         problems=problems,
     )
 
 
-def _rows(pair: Pair, stored: store.Stored, present: Present) -> list[Row]:
+def required_checks(matrix: Matrix) -> list[str]:
+    names = matrix.file.checks or list(CHECKS)
+    with suppress(BadInput):  # A report opens though a workload's file is gone.
+        return applicable(names, matrix.workloads())
+    return names
+
+
+def _rows(
+    pair: Pair, stored: store.Stored, present: Present, peers: Sequence[Row] = ()
+) -> list[Row]:
     by_machine: defaultdict[str, list[Record]] = defaultdict(list)
     for record in current(stored.records[pair.id], present):
         by_machine[record.machine.id].append(record)
-    rows = [_judged(pair, records, present) for records in by_machine.values()]
+    rows = [_judged(pair, records, present, peers) for records in by_machine.values()]
     ran = [row for row in rows if row.packages or row.verdict == "inconclusive"]
     # Where no machine ran it, the row that says most is one with a finding.
     rows = ran or sorted(rows, key=lambda row: (not row.findings, not row.incomplete))[:1]
@@ -88,9 +104,11 @@ def _rows(pair: Pair, stored: store.Stored, present: Present) -> list[Row]:
     return rows
 
 
-def _judged(pair: Pair, records: list[Record], present: Present) -> Row:
+def _judged(pair: Pair, records: list[Record], present: Present, rows: Sequence[Row]) -> Row:
+    here = [row for row in rows if row.machine and row.machine.id == records[-1].machine.id]
     try:
-        return judge_pair(pair, gather(records, present), present)
+        peers = [row for row in here if row.id != pair.id]
+        return judge_pair(pair, gather(records, present), present, peers)
     except (ValueError, LookupError, ArithmeticError, TypeError) as error:
         row = bare_row(
             pair,

@@ -8,6 +8,7 @@ from packaging.version import InvalidVersion, Version
 from pinprobe.checks.registry import is_static
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Recommendation, Row
+from pinprobe.support.privacy import HIDDEN
 from pinprobe.support.units import listing
 
 AGAINST_TIME = ("regresses", "slower-than-cpu")
@@ -89,7 +90,8 @@ def _merit(row: Row) -> tuple[bool, bool, Version, Version, int]:
 
 def _caveats(row: Row) -> list[str]:
     caveats = [
-        f"Set {name}={shlex.quote(value)}, as the probe did." for name, value in row.env.items()
+        f"Set {name}{'' if value == HIDDEN else '=' + shlex.quote(value)}, as in the matrix."
+        for name, value in row.env.items()
     ]
     for finding in row.findings:
         where = f" on {finding.workload}" if finding.workload else ""
@@ -97,7 +99,7 @@ def _caveats(row: Row) -> list[str]:
     slow = {finding.workload for finding in row.findings if finding.kind == "slower-than-cpu"}
     for cell in row.cells:
         caveats += cell.advice if cell.verdict in AGAINST_TIME and cell.workload in slow else []
-    return caveats
+    return caveats + [f"Not fully checked: {gap}" for gap in row.gaps]
 
 
 def _why_none(here: list[Row], sound: list[Row], checks: Sequence[str]) -> str:

@@ -1,14 +1,16 @@
 """From one pair's state on one machine to its row of the report."""
 
+from collections.abc import Sequence
+
 from pinprobe.checks import plugin
 from pinprobe.checks.cells import judge_result, worst_first
 from pinprobe.checks.registry import CHECKS, is_static, place
 from pinprobe.model.job import Pair
 from pinprobe.model.links import LinkReport
-from pinprobe.model.record import Result
+from pinprobe.model.record import Peer, Result
 from pinprobe.model.report import Cell, Finding, Row
 from pinprobe.store.present import Present, Slot, State
-from pinprobe.support.privacy import public
+from pinprobe.support.privacy import public, scrub_prose
 from pinprobe.support.units import listing
 from pinprobe.worker.protocol import Described
 
@@ -20,28 +22,33 @@ def bare_row(pair: Pair, reason: str | None = None) -> Row:
         id=pair.id,
         verdict="not-run",
         reason=reason,
-        tensorflow=pair.tensorflow.version or pair.tensorflow.text,
+        backend=pair.backend,
+        tensorflow=pair.framework.version or pair.framework.text,
         plugin=(pair.plugin.version or pair.plugin.text) if pair.plugin else None,
         plugin_name=pair.plugin.name if pair.plugin else None,
         python=pair.python,
         platform=pair.platform,
         baseline=pair.baseline,
         expect=pair.expect,
-        notes=[pair.note] if pair.note else [],
+        notes=[scrub_prose(pair.note)] if pair.note else [],
         env=public(pair.env),
     )
 
 
-def judge_pair(pair: Pair, state: State, present: Present) -> Row:
+def judge_pair(pair: Pair, state: State, present: Present, peers: Sequence[Row] = ()) -> Row:
+    """`peers` are the other pairs' rows on the same machine, judged without any."""
     row = bare_row(pair)
     problem = state.latest.problem
     results = sorted(state.results.values(), key=lambda result: place(result.check))
     _describe(row, state, results)
     for result in results:
+        result.peers = _peers(result, peers)
         judged = judge_result(result, present.baseline_changed(pair, result))
         row.cells.append(judged.cell)
         row.findings += judged.findings
         row.speed += judged.speed
+        row.notes += [note for note in judged.differences if note not in row.notes]
+        row.shared += judged.shared
     _imports(row, state, results)
     _idleness(row, pair, results)
     if problem and not problem.incomplete and problem.cause != "other-platform":
@@ -62,6 +69,23 @@ def judge_pair(pair: Pair, state: State, present: Present) -> Row:
     row.findings = worst_first(row.findings)
     _conclude(row, state)
     return row
+
+
+def needs_peers(row: Row) -> bool:
+    """Whether it fails or grows in a way that other pairs could show to be its own, or not."""
+    kinds = ("crashes", "hangs", "inconclusive")
+    return any(cell.verdict in kinds or any(cell.figures.values()) for cell in row.cells)
+
+
+def _peers(result: Result, rows: Sequence[Row]) -> list[Peer]:
+    return [
+        Peer(id=row.id, finished=cell.finished, figures=cell.figures)
+        for row in rows
+        for cell in row.cells
+        if (cell.check, cell.workload) == (result.check, result.workload)
+        and cell.date
+        and cell.verdict not in ("not-run", "wont-load")
+    ]
 
 
 def _describe(row: Row, state: State, results: list[Result]) -> None:
@@ -163,7 +187,7 @@ def _conclude(row: Row, state: State) -> None:
         first = undecided[0]
         row.verdict = "inconclusive"
         row.reason = f"{_names([(first.check, first.workload)])}: {first.summary}"
-    elif any(cell.verdict == "ok" for cell in ran):
+    elif any(cell.verdict in ("ok", "measured") for cell in ran):
         row.verdict = "ok"
     else:
         reasons = [problem.message] if problem else [cell.summary for cell in ran[:1]]

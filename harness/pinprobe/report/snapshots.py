@@ -61,7 +61,7 @@ def _row(record: Record) -> Row:
     plugins = record.lock.plugin_packages if record.lock else []
     pair = Pair(
         id=record.pair,
-        tensorflow=Pin(name="tensorflow", text=""),
+        framework=Pin(name="tensorflow", text=""),
         plugin=Pin(name="The plugin", text="") if plugins else None,
     )
     try:

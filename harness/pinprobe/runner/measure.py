@@ -5,25 +5,40 @@ from datetime import UTC, datetime
 
 from pinprobe.checks.base import Check
 from pinprobe.checks.cells import judge_result
+from pinprobe.checks.failures import gist
 from pinprobe.model.record import Result
 from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.protocol import Gap
 
 FROM_A_USED_WORKER = {"crashes", "hangs", "leaks"}
 """Findings that an earlier task in the same process could have caused."""
 
 
 def run_check(check: Check, sides: Sides) -> Result:
-    """A finding that may come from a used worker or an outdated witness is measured again."""
+    """A hang, and what may come from a used worker or an outdated witness, is measured again."""
     if not check.needs_baseline:
         sides = replace(sides, targets=replace(sides.targets, baseline=None))
     result = _measured(check, sides)
     with sides.processor():
-        kinds = {finding.kind for finding in judge_result(result).findings}
+        judged = judge_result(result)
+    doubted = any(judged.cell.figures.values()) or FROM_A_USED_WORKER & {
+        f.kind for f in judged.findings
+    }
     # A user's workload may read data that has changed since, in a way that we can't see.
-    outdated = kinds and sides.seen.recalled and sides.workload and not sides.workload.builtin
-    if sides.seen.used_worker and kinds & FROM_A_USED_WORKER:
-        return _measured(check, replace(sides.anew("subject"), recall=not outdated))
-    return _measured(check, replace(sides, recall=False)) if outdated else result
+    users = sides.workload and not sides.workload.builtin
+    outdated = users and sides.seen.recalled and judged.cell.verdict not in ("ok", "measured")
+    failure = result.subject.failure
+    stalled = failure and failure.cause == "stall"
+    if not (
+        stalled
+        or (sides.seen.used_worker and (doubted or (failure and failure.cause != "timeout")))
+    ):
+        return _measured(check, replace(sides, recall=False)) if outdated else result
+    again = _measured(check, replace(sides.anew("subject"), recall=not outdated))
+    if failure and not again.subject.failure:
+        once = f"It stopped once in {failure.phase} ({gist(failure.message)})"
+        again.subject = again.subject.plus([Gap(f"{once}, but not in a fresh process.")])
+    return again
 
 
 def _measured(check: Check, sides: Sides) -> Result:
@@ -40,5 +55,6 @@ def _measured(check: Check, sides: Sides) -> Result:
         profile=sides.settings.profile,
         slowdown=sides.settings.limits.slowdown,
         has_plugin=sides.has_plugin,
+        whole=bool(workload and workload.whole),
         no_baseline=no_baseline,
     )

@@ -65,7 +65,7 @@ class Session:
         with machine.processor(self.stop):
             python = self.environments.python(lock)
         add_user(self.environments.venv(lock), self.settings.matrix)
-        return Target(python, pair.env)
+        return Target(python, pair.env, backend=pair.backend)
 
     def _runs(self, pair: Pair) -> bool:
         try:

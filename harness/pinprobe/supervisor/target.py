@@ -34,7 +34,9 @@ class Target:
             View.create(home, project, writable, cache_dir() / "downloads")
         view = str(home) if project else None
         setup = Setup(self.backend, self.hide_plugin, logical_cpus, self.prelude, view)
-        variables = worker_variables(self.python, self.env, self.hide_plugin, self.ours)
+        variables = worker_variables(
+            self.python, self.env, self.hide_plugin, self.ours, self.backend
+        )
         command = [str(self.python), str(BOOT), json.dumps(vars(setup)), argument]
         return command, variables | {"TMPDIR": str(home / "tmp")}
 

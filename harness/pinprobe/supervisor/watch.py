@@ -25,6 +25,7 @@ class Watch:
         self.limits, self.phase = limits, phase
         self.step: int | None = None
         self.peak = 0
+        self._cpu = 0.0
         self._sizes: deque[tuple[int, int]] = deque(maxlen=64)
         self.heard()
         self.go_on()
@@ -50,13 +51,16 @@ class Watch:
 
     def look(self, family: list[psutil.Process], log_writes: int) -> Failure | None:
         now = time.monotonic()
-        self._silent += min(now - self._last, LONGEST_TICK)
-        self._last = now
+        passed, self._last = min(now - self._last, LONGEST_TICK), now
         cpu, used = 0.0, 0
         for process in family:
             with contextlib.suppress(psutil.Error):
                 cpu += sum(process.cpu_times()[:4])
                 used += system.footprint(process)
+        # On a busy machine, the time in which it waits for a core doesn't count.
+        worked, self._cpu = max(0, cpu - self._cpu), cpu
+        starved = worked < passed / 2 and any(map(system.is_runnable, family))
+        self._silent += worked if starved else passed
         self.peak = max(self.peak, used)
         # A download's progress bar costs no CPU, yet isn't idle.
         return self._runaway(used) or self._stall(cpu + log_writes)

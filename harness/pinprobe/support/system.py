@@ -99,6 +99,21 @@ def footprint(process: psutil.Process) -> int:
     return 0
 
 
+def is_runnable(process: psutil.Process) -> bool:
+    """Whether one of its threads is on a core, or waiting for one."""
+    if sys.platform == "darwin":  # psutil calls every live process there "running".
+        info = (ctypes.c_int32 * 24)()  # proc_taskinfo; pti_numrunning is at byte 88
+        ctypes.CDLL(None).proc_pidinfo(
+            process.pid, 4, ctypes.c_uint64(0), info, ctypes.sizeof(info)
+        )
+        return bool(info[22])
+    with contextlib.suppress(psutil.Error):
+        return any(
+            psutil.Process(t.id).status() == psutil.STATUS_RUNNING for t in process.threads()
+        )
+    return False
+
+
 def try_lock(file: IO[str], shared: bool = False) -> bool:
     """Lock a file until it is closed, or say that someone else has it."""
     import fcntl  # Windows has none, and must get as far as `require_supported`.

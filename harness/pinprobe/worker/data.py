@@ -145,27 +145,11 @@ class Examples:
         rows = np.arange(start, start + count) % len(self)
         return each(lambda leaf: leaf[rows], self.table)
 
-    def reorder(self, order: Any) -> None:
-        if self.regular:
-            self.table = each(lambda leaf: leaf[order], self.table)
-
     def shuffle(self) -> None:
-        self.reorder(np.random.RandomState(0).permutation(len(self)))
-
-    def forget_order(self) -> None:
-        """Undo a shuffle, whose order may differ between releases, by sorting on the values."""
         if self.regular:
-            self.reorder(np.lexsort([_sort_key(leaf) for leaf in reversed(flatten(self.table))]))
-            self.shuffle()
+            order = np.random.RandomState(0).permutation(len(self))
+            self.table = each(lambda leaf: leaf[order], self.table)
 
 
 def _shapes(batch: Batch) -> list[Any]:
     return [leaf.shape[1:] for leaf in flatten(batch)]
-
-
-def _sort_key(leaf: Any) -> Any:
-    rows = leaf.reshape(len(leaf), -1)
-    if leaf.dtype.kind in "OSU":
-        return np.array([repr(row.tolist()) for row in rows])
-    rows = rows[:, :: max(1, rows.shape[1] // 4096)].astype("float64")
-    return (rows * np.random.RandomState(0).uniform(size=rows.shape[1])).sum(axis=1)

@@ -6,11 +6,13 @@ import contextlib
 import time
 from typing import Any, Callable, Iterator
 
+from . import draws
 from .backends import backend, keras
-from .backends.keras import draws
+from .backends.keras import batches
 from .backends.keras.gradients import GradientRecorder
 from .data import Source
-from .protocol import Described, ExecutedOp, Note, Placement
+from .protocol import Described, ExecutedOp, Placement, StoppedAtFit
+from .sites import Site
 from .state import State
 from .task import Task
 
@@ -54,10 +56,11 @@ class Training(Loaded):
         self.validation: Any = None
         self.validation_split = 0.0
         self.is_script = False
-        self.notes: list[str] = []
+        self.stopped_at: Site | None = None
         self.gradients: GradientRecorder | None = None
         self._arrays: Any = None
         self._state: State | None = None
+        self._draws_before = draws.settings.made
 
     def source(self, batch_size: int | None = None) -> Source:
         """The data, made anew where the workload can do that."""
@@ -67,7 +70,10 @@ class Training(Loaded):
         sized = batch_size is not None and self.rebatches
         data = self.make_data(batch_size=batch_size) if sized else self.make_data()
         self._arrays = data if Source.is_array(data) else None  # Reading doesn't use these up.
-        return Source(data, batch_size or self.batch_size)
+        source = Source(data, batch_size or self.batch_size)
+        if source.indexed and hasattr(data, "__dict__"):
+            batches.rewind(data)
+        return source
 
     @property
     def state(self) -> State:
@@ -129,19 +135,24 @@ class Training(Loaded):
             recurrent=keras.is_recurrent(self.model),
             shrunken=getattr(self.module, "SHRUNKEN", False) is True,
         )
-        for event in (described, *map(Note, self.notes)):
-            task.emit(event)
+        task.emit(described)
+        if self.stopped_at:
+            task.emit(StoppedAtFit(*self.stopped_at))
 
     def make_plain(self) -> None:
         """Take our instruments out of the training step, so that it is timed as users run it.
 
-        A small recurrent model keeps them: it takes seconds to trace, and they add a few copies
-        to a step of thousands of ops.
+        A small recurrent model keeps its recorder: it takes seconds to trace, and the recorder
+        adds a few copies to a step of thousands of ops.
         """
-        if self.gradients and not (keras.is_recurrent(self.model) and self.gradients.is_light):
+        drew = draws.settings.made > self._draws_before
+        light = keras.is_recurrent(self.model) and self.gradients and self.gradients.is_light
+        if self.gradients and (drew or not light):
             self.gradients.remove()
-            self.gradients = None
-            self.model.train_function = None
+            self.gradients = self.model.train_function = None
+        if drew:
+            keras.forget_graphs(self.model)
+            self._draws_before = draws.settings.made
 
 
 def _method(hook: Callable[..., None]) -> Callable[..., None]:

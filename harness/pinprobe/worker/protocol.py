@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .task import Task
 
 EVENTS: dict[str, type[Event]] = {}
+REPEATED_ROWS = "repeated rows"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class WorkloadFile:
     """Its working directory."""
     module: str | None
     """Its name, if it is run as `python -m` would."""
+    whole: bool
 
 
 @dataclass(frozen=True)
@@ -157,6 +159,30 @@ class Described(Event, tag="workload"):
 @dataclass
 class Note(Event, tag="note"):
     text: str
+
+
+@dataclass
+class Gap(Event, tag="gap"):
+    """Something that was left out, or could be compared only roughly."""
+
+    text: str
+
+
+@dataclass
+class Convention(Event, tag="convention"):
+    """Which of several right ways this side takes: see `backends/keras/conventions.py`."""
+
+    name: str
+    value: str
+    figures: list[float] = field(default_factory=list)
+
+
+@dataclass
+class StoppedAtFit(Event, tag="stopped-at-fit"):
+    """Where a script's first `fit` is. This check ran none of its callbacks, and nothing after."""
+
+    file: str
+    line: int
 
 
 @dataclass

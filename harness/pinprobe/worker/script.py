@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import importlib
-import importlib.util
 import inspect
 import linecache
 import sys
@@ -14,8 +11,9 @@ from pathlib import Path
 from typing import Any, Callable, NoReturn
 from unittest import mock
 
-from .backends import keras
-from .backends.keras import draws
+from . import sites
+from .backends.keras import hooks
+from .patching import wrap
 from .source import read_source
 from .task import Unusable
 
@@ -34,6 +32,7 @@ def execute(path: Path, name: str) -> types.ModuleType:
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
     filename = str(path)
+    sites.add_workload(filename)
     if path.suffix == ".ipynb":
         # AutoGraph and tracebacks read the source by its file's name.
         filename += ".py"
@@ -57,27 +56,22 @@ def run_to_fit(path: Path, reached: Callable[[Any, dict[str, Any]], NoReturn]) -
 
     It never returns, so not even a `finally` of the script's can save a half-trained model.
     """
-    if importlib.util.find_spec("tf_keras"):
-        importlib.import_module("tf_keras")
-    draws.start()
-    with contextlib.ExitStack() as patches:
+    armed = [True]
 
-        def spy(original: Callable[..., Any]) -> Callable[..., Any]:
-            def fit(model: Any, *args: Any, **kwargs: Any) -> NoReturn:
-                patches.close()
-                given = inspect.signature(original).bind(model, *args, **kwargs).arguments
-                reached(model, {k: v for k, v in list(given.items())[1:] if v is not None})
+    def fit(original: Any, model: Any, *args: Any, **kwargs: Any) -> Any:
+        if not armed:
+            return original(model, *args, **kwargs)
+        armed.clear()
+        given = inspect.signature(original).bind(model, *args, **kwargs).arguments
+        reached(model, {k: v for k, v in list(given.items())[1:] if v is not None})
 
-            return fit
-
-        for model_class in {package.Model for package in keras.packages()}:
-            patches.enter_context(mock.patch.object(model_class, "fit", spy(model_class.fit)))
-        try:
-            execute(path, "__main__")
-        except SystemExit as stop:
-            if stop.code:
-                raise Unusable(
-                    f"The script exited with {stop.code!r} before Model.fit. If it needs "
-                    f'arguments, list it in workloads as {{ path = "{path.name}", args = ["-x"] }}.'
-                ) from None
+    hooks.install(lambda package: wrap(package.Model, "fit", fit))
+    try:
+        execute(path, "__main__")
+    except SystemExit as stop:
+        if stop.code:
+            raise Unusable(
+                f"The script exited with {stop.code!r} before Model.fit. If it needs "
+                f'arguments, list it in workloads as {{ path = "{path.name}", args = ["-x"] }}.'
+            ) from None
     raise Unusable(STEP_FORM)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from . import draws
 from .backends import backend, keras
-from .backends.keras import draws
+from .backends.keras import structure
 from .data import Batch, named
 from .nests import each, is_float
 
@@ -37,6 +38,7 @@ class State:
         self.trainable = list(model.trainable_weights)
         # Scalars and integers here are metrics and the states of random generators.
         self.kept = [w for w in model.non_trainable_weights if is_float(w) and len(w.shape)]
+        self.names = structure.names([*self.trainable, *self.kept])
         self._weights = [(w, value_of(w)) for w in [*self.trainable, *self.kept]]
         self._slots = {id(v): value_of(v) for v in self._optimizer_variables()}
 
@@ -46,6 +48,7 @@ class State:
         for variable in self._optimizer_variables():
             first = self._slots.get(id(variable))
             variable.assign(np.zeros_like(value_of(variable)) if first is None else first)
+        draws.restart()
         keras.reset_states(self.model)
         self.model.reset_metrics()
 

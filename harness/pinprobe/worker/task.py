@@ -77,8 +77,15 @@ def _excuse(error: BaseException) -> str | None:
     """Why an error is not the pair's: the workload's form is at fault, or the worker itself."""
     if isinstance(error, (Unusable, WriteRefused)):
         return str(error)
-    raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
-    if Path(__file__).parent in raised_in.parents:
+    here, raised_in = (
+        Path(__file__).parent,
+        Path(traceback.extract_tb(error.__traceback__)[-1].filename),
+    )
+    # A hook only passes these on, from the function that it wraps.
+    passed_on = isinstance(error, OSError) or (
+        isinstance(error, TypeError) and "argument" in str(error)
+    )
+    if here in raised_in.parents and not passed_on:
         return f"pinprobe can't handle this workload here ({describe(error)})."
     return None
 

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 from typing import Any, Callable, ContextManager, NoReturn
 
-from . import script
+from . import draws, script, sites
 from .backends import backend, keras
-from .backends.keras import draws
+from .backends.keras import hooks
 from .data import Source, replayable
 from .loaded import Loaded, Steps, Training
 from .protocol import WorkloadFile
@@ -50,9 +50,7 @@ def use(
 
             with scope(None):
                 script.run_to_fit(path, reached)
-        draws.start()
         module = script.import_workload(path)
-        draws.start()  # It may have imported another Keras.
         if task.workload.form == "step":
             workload: Loaded = Steps(module, drew)
         else:
@@ -69,6 +67,7 @@ def _prepare(task: Task) -> Path:
         os.chdir(task.workload.folder)
         sys.path.insert(0, task.workload.folder if task.workload.module else str(path.parent))
     sys.argv = [str(path), *task.workload.args]
+    hooks.install()
     draws.seed()
     return path
 
@@ -90,6 +89,5 @@ def _from_fit(model: Any, given: dict[str, Any], drew: set[str]) -> Training:
     training.validation_split = given.get("validation_split", 0.0)
     if "validation_data" in given:
         training.validation = replayable(given["validation_data"])
-    if given.get("callbacks"):
-        training.notes.append("The script's callbacks were left out.")
+    training.stopped_at = sites.site()
     return training

@@ -4,16 +4,22 @@ Only the training loss is judged. A validation loss that climbs is overfitting, 
 """
 
 from dataclasses import dataclass
-from math import ceil, isfinite
+from math import ceil, inf, isfinite
 
-from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.checks import conventions
+from pinprobe.checks.convergence.record import Rerun
+from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.tolerances import SPREADS, USELESS
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Chart, Finding, Series, Training
 from pinprobe.worker.tasks.convergence import Epoch, Started
+from pinprobe.worker.tasks.numerics.events import Randomness
 
 CLIMB = 0.3
 """A climb gives back this share of what the loss had fallen, for two epochs running."""
 FLAT = 0.02
+DRIFT = 0.02
+"""Beyond this share of the loss, two curves are compared with the witness's own reruns."""
 LONG_ENOUGH = (20, 4000)
 """Epochs and steps. On Metal, the climb took 10 to 30 epochs of 391 steps to show."""
 STEPS_TO_LEARN = 200
@@ -23,6 +29,9 @@ STEPS_TO_LEARN = 200
 class History:
     run: Started
     epochs: list[Epoch]
+    reruns: list[list[float]]
+    shared: bool
+    """Whether all of its random draws were the same as on the other sides."""
 
     @property
     def losses(self) -> list[float]:
@@ -59,6 +68,23 @@ class History:
         stuck = self.flat and learnt > 0.2 * abs(theirs[0])
         return stuck or ours > max(max(theirs[-2:]) + margin, theirs[count // 2 - 1])
 
+    def allowances(self) -> list[float]:
+        """By epoch, how far a right run's loss may be from this one's."""
+        losses, spread, found = self.losses, 0.0, []
+        for epoch, loss in enumerate(losses):
+            own = [abs(run[epoch] - loss) if epoch < len(run) else inf for run in self.reruns]
+            spread = max([spread, *(gap if isfinite(gap) else inf for gap in own)])
+            found.append(DRIFT * max(abs(loss), abs(losses[0])) + SPREADS * spread)
+        return found
+
+    def parts_from(self, other: "History") -> int | None:
+        """The first epoch from which the losses stay apart, for two epochs or to the end."""
+        if not (self.shared and other.shared):
+            return None
+        rows = zip(self.losses, other.losses, other.allowances(), strict=False)
+        apart = [abs(ours - theirs) > allowed for ours, theirs, allowed in rows]
+        return next((n + 1 for n in range(len(apart)) if all(apart[n : n + 2])), None)
+
     @property
     def flat(self) -> bool:
         losses = self.losses
@@ -67,11 +93,13 @@ class History:
 
 def judge(result: Result) -> Judgement:
     judgement = Judgement()
-    ours = _histories(result.subject)
-    others = {side: _histories(trace) for side, trace in result.witnesses().items()}
+    ours = histories(result.subject)
+    others = {side: histories(trace) for side, trace in result.witnesses().items()}
     for size, history in ours.items():
         beside = {side: runs[size] for side, runs in others.items() if size in runs}
         finding = _judge_one(result, history, beside, judgement.notes)
+        for side, other in beside.items():
+            _compare(history, side, other, judgement)
         if finding and not judgement.findings:
             judgement.findings.append(finding)
         verdict = "diverges" if finding else "ok"
@@ -79,16 +107,47 @@ def judge(result: Result) -> Judgement:
             Training(batch_size=size, epochs=len(history.epochs), verdict=verdict)
         )
         judgement.charts += _charts(history, beside)
-    judgement.passed = _covered(list(ours.values()))
+    judgement.absolute = any(run.losses and not run.run.custom for run in ours.values())
+    judgement.passed = _covered(list(ours.values()), judgement)
+    conventions.explain(result, judgement)
     if not ours:
         judgement.undecided = "It trained at no batch size of the sweep."
     return judgement
 
 
-def _histories(trace: Trace) -> dict[int, History]:
+def histories(trace: Trace) -> dict[int, History]:
     epochs = trace.of(Epoch)
-    runs = (History(run, [e for e in epochs if e.batch == run.batch]) for run in trace.of(Started))
+    draws = trace.of(Randomness)
+    runs = (
+        History(
+            run,
+            [epoch for epoch in epochs if epoch.batch == run.batch],
+            [rerun.losses for rerun in trace.of(Rerun) if rerun.batch == run.batch],
+            shared=bool(draws) and not any(each.training for each in draws),
+        )
+        for run in trace.of(Started)
+    )
     return {history.run.batch: history for history in runs if history.epochs}
+
+
+def needs_reruns(subject: Trace, witness: Trace) -> bool:
+    theirs = histories(witness)
+    return any(
+        size in theirs and ours.parts_from(theirs[size]) and not ours.symptom()
+        for size, ours in histories(subject).items()
+    )
+
+
+def _compare(history: History, side: Side, other: History, judgement: Judgement) -> None:
+    """Note how closely the two curves could be held together."""
+    if side == "subject" or not (history.losses and other.losses):
+        return
+    judgement.compared_with.add(side)
+    place = f"At batch size {history.run.batch}, the loss was compared with the {side}'s only"
+    if not (history.shared and other.shared):
+        judgement.gaps.append(f"{place} roughly, since the random draws were not the same.")
+    elif other.allowances()[-1] > USELESS * max(map(abs, other.losses)):
+        judgement.gaps.append(f"{place} at first, since rounding alone soon changes it too much.")
 
 
 def _judge_one(
@@ -104,16 +163,18 @@ def _judge_one(
         return None
     for side, other in beside.items():
         if not symptom and history.behind(other):
-            who = (
-                f"on the baseline {result.baseline_id}"
-                if side == "baseline"
-                else "without the plugin"
-            )
+            who = side_name(result, side)
             verb = "never learns: it stays at" if history.flat else "ends at"
             symptom = (
                 f"the loss {verb} {history.losses[-1]:.3g}, against {other.losses[-1]:.3g} {who}"
             )
             control_has_it = None if control is None else not history.behind(control)
+        if not symptom and other.reruns and (epoch := history.parts_from(other)):
+            symptom = (
+                f"the loss is {history.losses[epoch - 1]:.3g} in epoch {epoch}, and "
+                f"{other.losses[epoch - 1]:.3g} {side_name(result, side)}, from the same start"
+            )
+            control_has_it = None if control is None else side != "control"
     if not symptom and history.flat and not history.run.custom:
         # Only the built-in workloads are known to be learnable.
         if result.source is None and history.steps >= STEPS_TO_LEARN:
@@ -132,13 +193,17 @@ def _judge_one(
     )
 
 
-def _covered(histories: list[History]) -> str:
-    if not histories:
+def _covered(runs: list[History], judgement: Judgement) -> str:
+    if not runs:
         return ""
-    epochs = min(len(history.epochs) for history in histories)
-    steps = max(history.steps for history in histories)
-    sizes = ", ".join(str(history.run.batch) for history in histories)
-    text = f"Healthy for {epochs} epochs (up to {steps} steps) at batch sizes {sizes}."
+    epochs = min(len(history.epochs) for history in runs)
+    steps = max(history.steps for history in runs)
+    sizes = ", ".join(str(history.run.batch) for history in runs)
+    what = "Healthy" if judgement.absolute else "Finite"
+    what += f", and in step with the {' and the '.join(sorted(judgement.compared_with))}," * bool(
+        judgement.compared_with
+    )
+    text = f"{what} for {epochs} epochs (up to {steps} steps) at batch sizes {sizes}."
     if epochs < LONG_ENOUGH[0] or steps < LONG_ENOUGH[1]:
         text += " That is too short to show a late divergence; --profile full trains for longer."
     return text

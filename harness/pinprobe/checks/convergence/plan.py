@@ -1,5 +1,11 @@
 """Choose the sweep of the `convergence` check, and run it on every side."""
 
+from dataclasses import replace
+
+from pinprobe.checks.aligning import run_aligned
+from pinprobe.checks.convergence.judge import histories, needs_reruns
+from pinprobe.checks.convergence.record import Rerun
+from pinprobe.checks.tolerances import widest
 from pinprobe.model.record import Traces
 from pinprobe.supervisor.sides import Sides, traces
 from pinprobe.worker.tasks.convergence import Sweep
@@ -21,4 +27,12 @@ def measure(sides: Sides) -> Traces:
         epochs=asked.epochs or EPOCHS[profile],
         examples=asked.examples or (QUICK_EXAMPLES if shortened else ALL_EXAMPLES),
     )
-    return traces(sides.run_everywhere(request))
+    request, outcomes = run_aligned(sides, request)
+    found = traces(outcomes)
+    for side, witness in found.witnesses().items():
+        if needs_reruns(found.subject, witness):
+            nudge = widest(found.subject, witness).nudge
+            again = [sides.run(side, replace(request, nudge=n)).trace for n in (nudge, -nudge)]
+            runs = (history for trace in again for history in histories(trace).values())
+            setattr(found, side, witness.plus(Rerun(run.run.batch, run.losses) for run in runs))
+    return found

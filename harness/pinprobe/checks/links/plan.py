@@ -23,7 +23,7 @@ def link_report(
         url = version.removeprefix("@ ") if version.startswith("@") else None
         return Distribution(name=name, version="0" if url else version, wheel=wheels.get(name, url))
 
-    pinned = releases.distribution(pair.tensorflow, lock.platform)
+    pinned = releases.distribution(pair.framework, lock.platform)
     # Some of TensorFlow's distributions are empty, and depend on the one with the libraries.
     others = [n for n in lock.packages if n in releases.DISTRIBUTIONS and n != pinned]
     venv = python.parent.parent if python else None

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.checks.judgement import Judgement, blame, side_name
 from pinprobe.checks.memory.record import Samples
 from pinprobe.checks.statistics import slope
 from pinprobe.model.record import Result, Side
 from pinprobe.model.report import Chart, Finding, Series
-from pinprobe.support.units import duration, size
+from pinprobe.support.units import duration, listing, size
 
 FEWEST_SAMPLES = 15
-BYTES_A_SECOND = 300_000
+VISIBLE = 450_000
 STEP_FLOOR = (400, 30_000)
-"""A short watch counts growth from BYTES_A_SECOND, held between these bytes a step."""
+"""A short watch counts growth that comes to VISIBLE in all, held between these bytes a step."""
 SOAK_FLOOR = 50_000_000
 """A long one counts any growth that comes to this in all."""
 PROCESS_NOISE = 1_500_000
@@ -55,7 +55,7 @@ def growth(samples: Samples, only: str | None = None) -> Growth:
         return Growth("process", 0, 0, 1)
     # By steps and not by samples, since the first turns are short.
     middle, late = (next(i for i, s in enumerate(steps) if s >= steps[-1] * k / 3) for k in (1, 2))
-    floor = min(max(BYTES_A_SECOND * samples.seconds / steps[-1], STEP_FLOOR[0]), STEP_FLOOR[1])
+    floor = min(max(VISIBLE / steps[-1], STEP_FLOOR[0]), STEP_FLOOR[1])
     floor = min(floor, SOAK_FLOOR / steps[-1])
 
     def of(series: str) -> Growth:
@@ -83,11 +83,14 @@ def judge(result: Result) -> Judgement:
             side: found[samples.entry] for side, found in others.items() if samples.entry in found
         }
         judgement.charts += [_chart(samples, beside)] if samples.steps else []
-        if growth(samples).sustained:
+        found = growth(samples)
+        judgement.figures[samples.entry] = found.rate if found.sustained else 0
+        if found.sustained:
             leaks += _judge_growth(result, samples, beside, judgement)
     judgement.findings = [finding for _, finding in sorted(leaks, key=lambda leak: -leak[0])[:1]]
-    judgement.passed = _covered(watched, grew=bool(judgement.notes))
-    if not watched:
+    judgement.absolute, judgement.unsure = True, bool(judgement.shared)
+    judgement.passed = _covered(watched, grew=judgement.unsure)
+    if not any(len(samples.steps) >= FEWEST_SAMPLES for samples in watched):
         judgement.undecided = "No entry point could be watched."
     return judgement
 
@@ -99,25 +102,34 @@ def _judge_growth(
     rates = {
         side: max(0.0, (theirs := growth(other, ours.series)).middle / 2 + theirs.late / 2)
         for side, other in beside.items()
-        if len(other.steps) >= FEWEST_SAMPLES
+        if len(other.steps) >= FEWEST_SAMPLES and side != "subject"
     }
+    judgement.compared_with |= set(rates)
+    others = {side_name(result, side): rate for side, rate in rates.items()}
+    peers = (peer for peer in result.peers if samples.entry in peer.figures)
+    others |= {f"on {peer.id}": peer.figures[samples.entry] for peer in peers}
     # Growth in the OS's figure is noisy, so a side that has some of it shares it.
     margin = 1.0 if ours.series == "process" else 0.25
     below = [
-        side for side, rate in rates.items() if ours.rate - rate > max(ours.floor, margin * rate)
+        who for who, rate in others.items() if ours.rate - rate > max(ours.floor, margin * rate)
     ]
     told = _tell(samples, ours)
-    if not below:
-        if result.witnesses() and not rates:
-            judgement.undecided = f"{told}, and no other side could be watched beside it."
-        shared = "".join(f"; so does the {side}'s, by {size(rate)}" for side, rate in rates.items())
-        judgement.notes.append(f"{told}{shared or '; there is no other side to compare it with'}.")
+    if others and not below:
+        judgement.notes.append(f"{told}; it grows {listing(list(others))} too.")
+        judgement.shared.append(
+            f"Memory grows with every step of {samples.entry} in {result.workload}, on every side "
+            "that was watched, so the cause is the workload or something that they all share."
+        )
         return []
-    who = "without the plugin" if below[0] == "control" else f"on the baseline {result.baseline_id}"
+    control = side_name(result, "control")
     finding = Finding(
         kind="leaks",
-        blames=blame(result, "control" not in below if "control" in rates else None),
-        summary=f"{told}; {who} it grows by {size(rates[below[0]])}.",
+        blames=blame(result, control not in below if control in others else None)
+        if below
+        else None,
+        summary=f"{told}; {below[0]} it grows by {size(others[below[0]])}."
+        if below
+        else f"{told}.",
         phase=samples.entry,
     )
     return [(ours.rate, finding)]
@@ -142,9 +154,11 @@ def _covered(watched: list[Samples], grew: bool) -> str:
     seconds = sum(samples.seconds for samples in watched)
     entries = ", ".join(samples.entry for samples in watched)
     start = "No growth of its own, and no hang," if grew else "No leak or hang"
+    floor = max((growth(samples, "allocated").floor for samples in watched), default=0)
     text = f"{start} in {duration(seconds)} and {steps} steps of {entries}."
+    text += f" A leak of under {size(floor)} a step could be missed."
     soaked = any(samples.soak for samples in watched)
-    return text if soaked else f"{text} Some take many minutes to show: `pinprobe run --soak 30m`."
+    return text if soaked else f"{text} To watch for longer: `pinprobe run --soak 30m`."
 
 
 def _chart(samples: Samples, beside: dict[Side, Samples]) -> Chart:

@@ -1,6 +1,6 @@
 """Watch each entry point's memory. The other sides run only where the pair's grows or it fails."""
 
-from pinprobe.checks.memory.judge import FEWEST_SAMPLES, growth
+from pinprobe.checks.memory.judge import FEWEST_SAMPLES, STEP_FLOOR, VISIBLE, growth
 from pinprobe.checks.memory.record import Samples
 from pinprobe.checks.turns import TurnTaker, taking_turns
 from pinprobe.model.record import Side, Trace, Traces
@@ -13,7 +13,12 @@ MOST_SAMPLES = 240
 BLOCK_BYTES = 64
 """A typical small Python object. These live outside malloc's heap, and are only counted."""
 WATCH = {"quick": (1.5, 36, 12.0), "full": (60.0, 300, 180.0)}
-"""The least seconds and steps, and the seconds after which a doubt must be decided."""
+"""The least seconds and steps, and the seconds after which a doubt must be decided.
+
+They are the worker's processor seconds, so that a busy machine sees as many steps as an idle one.
+"""
+WAITING = 5
+"""A step that mostly waits, for a device or a disk, gets this many times as long on the clock."""
 SOAKED = ("fit", "predict", "step")
 TRACED_STEPS = 20
 
@@ -51,6 +56,7 @@ def _watch(taker: TurnTaker, entry: str, soak: float, until: int | None = None) 
     steps, pace = 1, max(TURN_SECONDS, soak / MOST_SAMPLES)
     while (turn := taker.ask(Take(steps, memory=True))).memory and turn.seconds:
         samples.seconds += turn.seconds
+        samples.cpu_seconds += turn.cpu
         samples.steps.append(steps + (samples.steps[-1] if samples.steps else 1))
         samples.process.append(taker.worker.footprint())
         samples.allocated.append(turn.memory.heap + BLOCK_BYTES * turn.memory.blocks)
@@ -70,15 +76,19 @@ def _watch(taker: TurnTaker, entry: str, soak: float, until: int | None = None) 
 
 
 def _enough(samples: Samples, profile: str, soak: float) -> bool:
-    (seconds, steps, patience), elapsed = WATCH[profile], samples.seconds
-    if elapsed < max(seconds, soak) or len(samples.steps) < FEWEST_SAMPLES:
+    (seconds, steps, patience), done = WATCH[profile], samples.steps[-1]
+    if samples.seconds < soak or len(samples.steps) < FEWEST_SAMPLES:
         return False
-    if samples.steps[-1] < steps and elapsed < 2 * patience:
+    spent = max(samples.cpu_seconds, samples.seconds / WAITING)
+    if (spent < seconds and done * STEP_FLOOR[0] < 3 * VISIBLE) or (
+        done < steps and spent < patience
+    ):
         return False
-    found = growth(samples)
-    plain = found.steady and samples.steps[-1] >= 2 * steps
-    return (
-        not found.suspect
-        or plain
-        or (elapsed > patience and (samples.steps[-1] >= 3 * steps or elapsed > 2 * patience))
-    )
+    found, counted = growth(samples), growth(samples, "allocated")
+    if found.steady and done >= 2 * steps:
+        return True
+    # Growth that is still too small to count is followed, if there is time for it to become so.
+    slight = counted.rate > STEP_FLOOR[0] and not counted.sustained
+    if slight and spent < patience and VISIBLE / counted.rate < done * patience / spent:
+        return False
+    return not found.suspect or (spent > patience and (done >= 3 * steps or spent > 2 * patience))

@@ -11,6 +11,7 @@ class Samples(Event, tag="memory"):
 
     entry: str
     seconds: float = 0
+    cpu_seconds: float = 0
     steps: list[int] = field(default_factory=list)
     process: list[int] = field(default_factory=list)
     """What the OS charges."""

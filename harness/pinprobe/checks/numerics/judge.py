@@ -1,21 +1,25 @@
 """Are the outputs, gradients and updates right, from the first step?
 
-There is no vote: the float64 reference outranks the control and the baseline, and a witness that
-fails its own reference is not heard.
+There is no vote. If the control or the baseline itself disagrees with the float64 reference, it
+isn't used for comparison.
 """
 
 from collections import defaultdict
 from math import isfinite
 
+from pinprobe.checks import conventions
 from pinprobe.checks.failures import gist
-from pinprobe.checks.judgement import Judgement, blame
-from pinprobe.checks.numerics.witness import Measure, Witness, has_reference, own_measures
+from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.numerics.witness import MISSING, Measure, Witness, own_measures
+from pinprobe.checks.tolerances import USELESS
+from pinprobe.model import base
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Trace
 from pinprobe.model.report import Chart, Finding, Series
 from pinprobe.support.units import listing
 from pinprobe.worker.tasks.numerics.events import Attempt, Tensor
 
+WITNESSES: tuple[base.Witness, ...] = ("reference", "control", "baseline")
 FINITE = "finite"
 NAMES = {
     "reference": "the float64 reference",
@@ -36,39 +40,77 @@ def judge(result: Result) -> Judgement:
     if wrong:
         judgement.findings.append(_finding(result, wrong))
     _refusals(result, judgement)
-    judgement.passed = _covered(result, tensors, measures)
-    judgement.charts = _charts(measures)
-    compared = any(m.against in ("reference", "control", "baseline") for m in measures)
-    if tensors and not compared and result.witnesses():
-        judgement.undecided = "No witness could be compared with it. " + " ".join(judgement.notes)
+    conventions.explain(result, judgement)
+    exact = [m for m in measures if m.allowed <= USELESS and m.tensor.step]
+    judgement.compared_with = {w for w in WITNESSES if any(m.against == w for m in exact)}
+    judgement.passed = _covered(tensors, exact, judgement)
+    judgement.charts = _charts(measures, wrong)
+    for witness in witnesses:
+        _note_loose(witness, measures, exact, judgement)
+    if _unheld(result, tensors, exact, judgement) and result.witnesses():
+        why = " ".join(judgement.gaps)
+        judgement.undecided = f"Its training could not be compared exactly. {why}".strip()
     return judgement
 
 
-def needs_repeats(subject: Trace, witness: Trace) -> bool:
-    """Whether the verdict could depend on how much the witness differs from itself."""
-    if any(m.wrong for trace in (subject, witness) for m in own_measures(trace)):
+def _note_loose(
+    witness: Witness, measures: list[Measure], exact: list[Measure], judgement: Judgement
+) -> None:
+    held = {m.tensor.key for m in exact}
+    own = [
+        m for m in measures if m.against == witness.side and m.tensor.step and not m.tensor.drawn
+    ]
+    loose = [m for m in own if m.tensor.key not in held]
+    if any(m.rough for m in own):
+        why = witness.unlike or "some random draws could not be made equal"
+        judgement.undecided = f"The {witness.side} could be compared only by range: {why}."
+        judgement.gaps.append(judgement.undecided)
+    elif loose:
+        names = listing(list(dict.fromkeys(m.tensor.label for m in loose)), 4)
+        judgement.gaps.append(f"Not compared, since rounding alone changes them too much: {names}.")
+
+
+def _unheld(
+    result: Result, tensors: list[Tensor], exact: list[Measure], judgement: Judgement
+) -> bool:
+    """Whether most of what training did went without a comparison. The gaps then say so."""
+    held = {m.tensor.key for m in exact if m.against in WITNESSES}
+    learnt = [t for t in tensors if t.role in ("gradient", "update") or t.entry == "step"]
+    firsts = [t for t in learnt if t.step == 1] or [t for t in tensors if t.step]
+    if not firsts or sum(t.key in held for t in firsts) > len(firsts) / 2:
         return False
-    return any(m.wrong for m in Witness("", witness, subject).measures())
+    judgement.unsure = True
+    if not result.witnesses():
+        judgement.gaps.append(
+            f"The training of {result.workload} was only checked to be finite: the float64 "
+            "reference doesn't cover it, and there was no baseline or plugin-free run beside it."
+        )
+    return True
+
+
+def wrong_without_repeats(subject: Trace, witness: Trace) -> list[Tensor]:
+    """The tensors whose verdict could depend on how much the witness differs from itself."""
+    if any(m.wrong for trace in (subject, witness) for m in own_measures(trace)):
+        return []
+    return [m.tensor for m in Witness("", witness, subject).measures() if m.wrong]
 
 
 def _earliest(tensor: Tensor, order: dict[str, int]) -> tuple[int, int]:
-    return tensor.step if tensor.batch or tensor.entry == "step" or not tensor.step else 99, order[
-        tensor.key
-    ]
+    """An epoch's figures come after every single step's."""
+    single = tensor.batch or tensor.entry == "step" or not tensor.step
+    return tensor.step if single else 99, order.get(tensor.key, -1)
 
 
 def _witnesses(result: Result, judgement: Judgement) -> list[Witness]:
-    heard = []
+    used = []
     for side, trace in result.witnesses().items():
-        if trace.failure:
-            judgement.notes.append(f"The {side} stopped early: {trace.failure.message[:200]}")
         if any(measure.wrong for measure in own_measures(trace)):
-            judgement.notes.append(f"The {side} is itself wrong, so it was not a witness.")
-            continue
-        heard.append(witness := Witness(side, trace, result.subject))
-        if witness.unlike:
-            judgement.notes.append(f"The {side} was compared by range only: {witness.unlike}.")
-    return heard
+            judgement.gaps.append(
+                f"The {side} itself disagrees with the float64 reference, so it wasn't used."
+            )
+        else:
+            used.append(Witness(side, trace, result.subject))
+    return used
 
 
 def _unfinite(trace: Trace, witnesses: list[Witness]) -> list[Measure]:
@@ -107,6 +149,8 @@ def _how(result: Result, measure: Measure) -> str:
     if measure.against == FINITE:
         return "is NaN or infinite"
     who = NAMES.get(measure.against, f"the baseline {result.baseline_id}")
+    if measure.error == MISSING:
+        return f"is made on only one of this pair and {who}: their models train different weights"
     if not isfinite(measure.error):
         return f"differs from {who} in its shape, or is not finite"
     figures = f"{measure.error:.2g} of its size, where {measure.allowed:.2g} is allowed"
@@ -136,14 +180,22 @@ def _refusals(result: Result, judgement: Judgement) -> None:
     }
     refused = [attempt for attempt in result.subject.of(Attempt) if attempt.error]
     for attempt in refused:
-        if able := [side for side in done if (attempt.entry, attempt.batch) in done[side]]:
-            size = f" with batch size {attempt.batch}" if attempt.batch else ""
-            cause = gist(attempt.error or "")
+        able = [side for side in done if (attempt.entry, attempt.batch) in done[side]]
+        size = f" with batch size {attempt.batch}" if attempt.batch else ""
+        what = (
+            f"{attempt.entry}{size} fails, and works {side_name(result, able[0])}" if able else ""
+        )
+        # A script's last batch may have any size, so it would meet a failure of `fit`.
+        ours = attempt.only_fits and not attempt.entry.startswith("fit")
+        if able and (ours or attempt.entry == "eager call"):
+            note = f"pinprobe's own call, which {result.workload} may never make: {what}."
+            judgement.differences.append(f"{note} {gist(attempt.error or '')}.")
+        elif able:
             judgement.findings.append(
                 Finding(
                     kind="crashes",
                     blames=blame(result, "control" not in able),
-                    summary=f"{attempt.entry}{size} fails, and works on the {able[0]}: {cause}",
+                    summary=f"{what}: {gist(attempt.error or '')}.",
                     phase=attempt.entry,
                     batch_size=attempt.batch,
                     detail=attempt.error or "",
@@ -152,28 +204,34 @@ def _refusals(result: Result, judgement: Judgement) -> None:
             return
     if refused:
         names = [a.entry + (f" at batch size {a.batch}" if a.batch else "") for a in refused]
-        judgement.notes.append(f"Left out, since the model refuses them: {listing(names)}.")
+        judgement.gaps.append(f"Left out, since the model refuses them: {listing(names)}.")
 
 
-def _covered(result: Result, tensors: list[Tensor], measures: list[Measure]) -> str:
+def _covered(tensors: list[Tensor], exact: list[Measure], judgement: Judgement) -> str:
     if not tensors:
         return "The steps ran, and returned no numbers to compare."
     sizes = sorted({tensor.batch for tensor in tensors if tensor.batch})
-    span = f"{len(tensors)} tensors over {max(tensor.step for tensor in tensors)} steps"
+    span = f"over {max(tensor.step for tensor in tensors)} steps"
     span += f" at batch sizes {', '.join(map(str, sizes))}" if sizes else ""
-    heard = {measure.against for measure in measures}
-    names = [NAMES["reference"]] if any(map(has_reference, tensors)) else []
-    names += [f"the {side}" for side in result.witnesses() if side in heard]
+    names = [NAMES.get(w, f"the {w}") for w in WITNESSES if w in judgement.compared_with]
     if not names:
-        return f"{span} are finite; there was no reference or other side to compare with."
-    return f"{span} agree with {' and '.join(names)}."
+        return f"{len(tensors)} tensors {span} are finite. There was nothing to compare them with."
+    held = {m.tensor.key for m in exact if m.against in WITNESSES}
+    count = sum(bool(tensor.step) for tensor in tensors)
+    who = " and ".join(names)
+    return f"{len(held)} of {count} tensors {span} were compared, and agree with {who}."
 
 
-def _charts(measures: list[Measure]) -> list[Chart]:
+def _charts(measures: list[Measure], wrong: list[Measure]) -> list[Chart]:
+    """With a finding, only its own tensor, so that every line is about the same numbers."""
+    if wrong:
+        first = wrong[0].tensor
+        place = first.entry, first.batch, first.name
+        measures = [m for m in measures if (m.tensor.entry, m.tensor.batch, m.tensor.name) == place]
     worst: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for measure in measures:
         step = measure.tensor.step
-        if step and measure.allowed and isfinite(measure.error):
+        if step and 0 < measure.allowed < MISSING and measure.error < MISSING:
             share = max(measure.error / measure.allowed, 1e-6)
             worst[measure.against][step] = max(worst[measure.against].get(step, 0), share)
     series = [
@@ -182,9 +240,9 @@ def _charts(measures: list[Measure]) -> list[Chart]:
     ]
     if not series:
         return []
-    steps = [1, max(line.x[-1] for line in series)]
+    steps = [min(line.x[0] for line in series), max(line.x[-1] for line in series)]
     series.append(Series(label="tolerance", x=steps, y=[1, 1]))
-    title = "Largest error by step"
+    title = f"Error of {wrong[0].tensor.label} by step" if wrong else "Largest error by step"
     return [
         Chart(title=title, x_label="step", y_label="error / tolerance", series=series, log=True)
     ]

@@ -6,55 +6,63 @@ from typing import Any
 
 import numpy as np
 
-from pinprobe.checks.numerics.judge import needs_repeats
+from pinprobe.checks.aligning import run_aligned
+from pinprobe.checks.numerics.judge import wrong_without_repeats
 from pinprobe.checks.numerics.record import Difference
-from pinprobe.checks.numerics.witness import has_reference
+from pinprobe.checks.numerics.witness import needs_a_witness
 from pinprobe.checks.tolerances import widest
-from pinprobe.model.record import Trace, Traces
+from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.cache import Outcome
 from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.numerics import RecordTensors
 from pinprobe.worker.tasks.numerics.events import Tensor
 
-REPEATS = 4
+REPEATS = (0, 1, 2, 3)
 BUILTIN = {"quick": RecordTensors(budget=2, batch_size=16), "full": RecordTensors(budget=20)}
 USERS = {"quick": RecordTensors(budget=64), "full": RecordTensors(budget=500)}
 
 
 def measure(sides: Sides) -> Traces:
     builtin = sides.workload and sides.workload.builtin
-    request = (BUILTIN if builtin else USERS)[sides.settings.profile]
-    outcomes = sides.run_everywhere(request)
+    request, outcomes = run_aligned(sides, (BUILTIN if builtin else USERS)[sides.settings.profile])
     subject = outcomes.pop("subject")
     found = {}
     for side, witness in outcomes.items():
         with sides.processor():
-            found[side] = _compared(subject, witness, None)
-        if needs_repeats(subject.trace, found[side]):
-            nudge = widest(subject.trace, witness.trace).nudge
-            again = sides.run(side, replace(request, repeats=REPEATS, nudge=nudge))
-            # Without its spread, a witness can't tell a fault from the workload's own noise.
-            failed = witness.trace.model_copy(update={"failure": again.trace.failure})
+            found[side] = _compared(subject, witness, [])
+        if wrong := wrong_without_repeats(subject.trace, found[side]):
+            nudged = replace(request, nudge=widest(subject.trace, witness.trace).nudge)
+            # Only a new process shows whether the data and the weights are the same every time.
+            own = sides.anew(side) if any(tensor.step == 0 for tensor in wrong) else sides
+            again = _repeats(own, side, nudged)
+            failure = next(filter(None, (outcome.trace.failure for outcome in again)), None)
             with sides.processor():
-                found[side] = failed if again.trace.failure else _compared(subject, witness, again)
+                # Without its spread, a witness can't tell a fault from the workload's own noise.
+                failed = witness.trace.model_copy(update={"failure": failure})
+                found[side] = failed if failure else _compared(subject, witness, again)
     return Traces(subject=subject.trace, **found)
 
 
-def _compared(subject: Outcome, witness: Outcome, again: Outcome | None) -> Trace:
+def _repeats(sides: Sides, side: Side, request: RecordTensors) -> list[Outcome]:
+    """A step can't be put back as it was, so each of its repeats loads the file anew."""
+    is_step = sides.workload and sides.workload.form == "step"
+    groups = [(repeat,) for repeat in REPEATS[:2]] if is_step else [REPEATS]
+    return [sides.run(side, replace(request, repeats=group)) for group in groups]
+
+
+def _compared(subject: Outcome, witness: Outcome, again: list[Outcome]) -> Trace:
     theirs = {tensor.key: tensor for tensor in witness.trace.of(Tensor)}
     repeats = defaultdict(list)
-    for tensor in again.trace.of(Tensor) if again else []:
-        repeats[tensor.key].append(tensor)
+    for outcome in again:
+        for tensor in outcome.trace.of(Tensor):
+            repeats[tensor.key].append((outcome, tensor))
     differences = []
-    for tensor in subject.trace.of(Tensor):
-        # The reference outranks a witness, so what it covers needs no comparing.
-        if (other := theirs.get(tensor.key)) and not has_reference(tensor):
+    for tensor in filter(needs_a_witness, subject.trace.of(Tensor)):
+        if other := theirs.get(tensor.key):
             want = _load(witness, other)
-            error, moments = _apart(_load(subject, tensor), want, other)
-            difference = Difference(key=tensor.key, error=error, moments=moments)
-            if again and repeats[tensor.key]:
-                own = [_apart(_load(again, r), want, other) for r in repeats[tensor.key]]
+            difference = Difference(tensor.key, *_apart(_load(subject, tensor), want, other))
+            if own := [_apart(_load(*repeat), want, other) for repeat in repeats[tensor.key]]:
                 difference.spread, difference.moments_spread = map(max, zip(*own, strict=True))
             differences.append(difference)
     return witness.trace.plus(differences)

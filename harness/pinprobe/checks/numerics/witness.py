@@ -1,6 +1,7 @@
 """Hold a pair's tensors against the reference, or against another side's."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import isclose, prod
 from statistics import pstdev
@@ -11,6 +12,15 @@ from pinprobe.model.record import Trace
 from pinprobe.worker.protocol import Described
 from pinprobe.worker.tasks.numerics.events import Randomness, Tensor
 
+MISSING = 1e99
+"""The error of a weight that the other side lacks."""
+FLIPS = 0.5
+"""What sign flips of tiny gradients may do to an update that the reference has confirmed."""
+SIZE = 8e-3
+"""How far the size of an update may be off. Flips and rounding leave it alone, in any type."""
+UNEVEN = 0.25
+"""Releases average one output's loss over batches or over examples, and the last batch is short."""
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -19,6 +29,8 @@ class Measure:
     error: float
     allowed: float
     right: float | None = None
+    rough: bool = False
+    """Whether draws that weren't shared let only its range be compared."""
 
     @property
     def wrong(self) -> bool:
@@ -40,14 +52,24 @@ def has_reference(tensor: Tensor) -> bool:
     return any(check.against == "reference" for check in tensor.checks)
 
 
+def needs_a_witness(tensor: Tensor) -> bool:
+    """The reference follows the pair's own model and settings, which a witness must confirm."""
+    if not has_reference(tensor) or tensor.role == "update":
+        return True
+    return not (tensor.trained or tensor.drawn) and tensor.role != "gradient"
+
+
 def _is_part(tensor: Tensor) -> bool:
     return tensor.role == "metric" and tensor.name.endswith("_loss")
 
 
-def _parts_add_up(tensors: list[Tensor]) -> bool:
-    first = [t for t in tensors if t.entry == "evaluate" and t.own and t.value is not None]
-    total = next((t.value for t in first if t.role == "loss"), None)
-    return isclose(sum(t.value or 0 for t in first if _is_part(t)), total or 0, rel_tol=1e-3)
+def _first_losses(tensors: Iterable[Tensor]) -> dict[str, float]:
+    first = (t for t in tensors if t.entry == "evaluate" and t.own)
+    return {t.name: t.value for t in first if t.value and (t.role == "loss" or _is_part(t))}
+
+
+def _parts_add_up(losses: dict[str, float]) -> bool:
+    return isclose(sum(losses.values()), 2 * losses.get("loss", 0), rel_tol=1e-3)
 
 
 class Witness:
@@ -61,9 +83,8 @@ class Witness:
         self._tolerance = widest(trace, subject)
         self._random = trace.one(Randomness) or Randomness()
         ours = subject.one(Randomness) or self._random
-        # Adaptive optimizers may square a sparse gradient before or after summing it.
         self._other_updates = ours.sums_duplicates != self._random.sums_duplicates
-        self._other_parts = _parts_add_up(self._ours) != _parts_add_up(list(self.tensors.values()))
+        self._weights = self._loss_weights()
         self.unlike = self._unlike(subject.one(Described), trace.one(Described))
         self._spreads: defaultdict[tuple[str, str], float] = defaultdict(float)
         for key, difference in self._differences.items():
@@ -71,49 +92,84 @@ class Witness:
             self._spreads[series] = max(self._spreads[series], difference.moments_spread)
 
     def measures(self) -> list[Measure]:
-        """The reference outranks a witness, so what it covers is left out."""
-        found = (self._measure(t) for t in self._ours if not has_reference(t))
-        return [measure for measure in found if measure]
+        found = [measure for tensor in self._ours for measure in self._measures(tensor)]
+        return found + [Measure(tensor, self.side, MISSING, 0) for tensor in self._unmatched()]
+
+    def _trained(self) -> list[list[Tensor]]:
+        """Each side's first updates."""
+        sides = (self._ours, self.tensors.values())
+        firsts = [
+            [t for t in side if t.role == "update" and t.step == 1 and t.own] for side in sides
+        ]
+        return firsts if all(firsts) else [[], []]
+
+    def _unmatched(self) -> list[Tensor]:
+        """Weights that only one side trains."""
+        ours, theirs = self._trained()
+        only = {t.name for t in ours} ^ {t.name for t in theirs}
+        return [] if self.unlike else [t for t in (*ours, *theirs) if t.name in only][:1]
+
+    def _loss_weights(self) -> dict[str, float]:
+        """Releases report one output's share of the loss with or without its weight."""
+        ours, theirs = _first_losses(self._ours), _first_losses(self.tensors.values())
+        if _parts_add_up(ours) == _parts_add_up(theirs):
+            return {}
+        return {name: ours[name] / theirs[name] for name in ours.keys() & theirs.keys()}
 
     def _unlike(self, ours: Described | None, theirs: Described | None) -> str | None:
         """Why the two can't be held in lockstep, if their starts honestly differ."""
         if ours and theirs and ours.data != theirs.data:
             return "it had other data"
-        weights = [t for t in self._ours if t.role == "weight"]
-        shapes = [t.shape for t in self.tensors.values() if t.role == "weight"]
-        if weights and shapes and [t.shape for t in weights] != shapes:
-            return "its model holds other weights"
+        names, shapes = (
+            [{(t.name, *t.shape) for t in side} for side in self._trained()],
+            [sorted(t.shape for t in side) for side in self._trained()],
+        )
+        if names[0] != names[1] and shapes[0] == shapes[1]:
+            return "its weights could not be matched with this pair's"
         for tensor in self._ours:
             difference = self._differences.get(tensor.key)
             if tensor.role in ("data", "weight") and difference and difference.error > 1e-4:
                 unsteady = (difference.spread or 0) > 1e-4
                 if tensor.drawn or unsteady or self._random.data == "values":
-                    return (
-                        f"its {'data' if tensor.role == 'data' else 'weights'} are drawn at random"
-                    )
+                    what = "data is" if tensor.role == "data" else "weights are"
+                    return f"its {what} different in every run"
         return None
 
-    def _measure(self, tensor: Tensor) -> Measure | None:
+    def _measures(self, tensor: Tensor) -> Iterator[Measure]:
         difference, theirs = self._differences.get(tensor.key), self.tensors.get(tensor.key)
         if difference is None or theirs is None or not theirs.finite:
-            return None
-        # Releases report one output's share of the loss with or without its weight, and average
-        # it over batches or over examples. Neither changes what is learnt.
-        if _is_part(tensor) and (tensor.batch is None or self._other_parts):
-            return None
+            return
+        if self._is_random(tensor) or (tensor.drawn and tensor.role != "weight"):
+            yield from self._by_range(tensor, theirs, difference)
+            return
+        error, right = difference.error, theirs.value
         allowed = self._tolerance.of(tensor) + SPREADS * (difference.spread or 0)
-        exact = Measure(tensor, self.side, difference.error, allowed, theirs.value)
-        if not self._is_random(tensor):
-            return exact
+        allowed += sum(3 * check.slack for check in (*tensor.checks, *theirs.checks))
+        if _is_part(tensor):
+            allowed += UNEVEN if tensor.batch is None else 0
+            if right and (weight := self._weights.get(tensor.name.removeprefix("val_"))):
+                right *= weight
+                error = abs((tensor.value or 0) - right) / max(abs(right), tensor.floor)
+        if tensor.role == "update":
+            size = (SIZE if tensor.step == 1 else 2 * allowed) + SPREADS * difference.moments_spread
+            yield Measure(tensor, self.side, difference.moments, size)
+            allowed += FLIPS if has_reference(tensor) else 0
+        yield Measure(tensor, self.side, error, allowed, right)
+
+    def _by_range(
+        self, tensor: Tensor, theirs: Tensor, difference: Difference
+    ) -> Iterator[Measure]:
         whole_data = tensor.batch is None and tensor.role in ("loss", "metric", "output")
         if not whole_data or self.unlike == "it had other data":
-            return None  # One batch of random values says next to nothing.
-        if not exact.wrong and difference.spread is None:
-            return exact
+            # One batch of random values says next to nothing.
+            yield Measure(tensor, self.side, 0, float("inf"), rough=True)
+            return
         spread = max(self._spreads[tensor.entry, tensor.name], self._wander(tensor))
         chance = 0 if tensor.value is not None else 1 / prod(tensor.shape or [1]) ** 0.5
         allowed = (3 if self.unlike else 1) * RANDOM + (SPREADS + 1) * max(spread, chance)
-        return Measure(tensor, self.side, difference.moments, allowed, theirs.value)
+        yield Measure(
+            tensor, self.side, difference.moments, allowed, theirs.value, not tensor.drawn
+        )
 
     def _is_random(self, tensor: Tensor) -> bool:
         if self.unlike or tensor.role in ("data", "weight"):

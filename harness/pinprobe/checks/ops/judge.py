@@ -7,6 +7,7 @@ from pinprobe.checks.judgement import Judgement, blame
 from pinprobe.checks.ops.record import Stopped, failures, tolerance, uses_tf32
 from pinprobe.model.record import Result
 from pinprobe.model.report import Finding, Table
+from pinprobe.support.units import listing
 from pinprobe.worker.tasks.ops.events import Deviation, Probed
 
 
@@ -21,8 +22,10 @@ def judge(result: Result) -> Judgement:
     return Judgement(
         passed=_covered(ran, len(probes) - len(ran), result.has_plugin),
         findings=findings,
-        undecided=_undecided(ran, stops),
-        notes=_notes(ran, tf32),
+        compared_with={"reference", "control"} if result.control else {"reference"},
+        undecided=_undecided(ran, len(probes), stops),
+        notes=["TF32 is on, so float32 results have a wider tolerance."] * tf32,
+        gaps=_gaps(probes),
         tables=[table for table in tables if table.rows],
     )
 
@@ -125,17 +128,20 @@ def _covered(ran: list[Probed], unsupported: int, has_plugin: bool) -> str:
     return text + (f"; {unsupported} more could not run here." if unsupported else ".")
 
 
-def _undecided(ran: list[Probed], stops: list[Stopped]) -> str | None:
+def _undecided(ran: list[Probed], count: int, stops: list[Stopped]) -> str | None:
     if stop := next(filter(_is_ours, stops), None):
         return f"The probe {stop.name} could not be measured: {stop.failure.message}"
     if alone := [probe.name for probe in ran if probe.saved and probe.plugin]:
         return f"Nothing could confirm {', '.join(alone)}: the control gave no result."
-    return None if ran else "No probe could run."
+    if len(ran) <= count / 2:
+        return f"Only {len(ran)} of {count} probes could run." if ran else "No probe could run."
+    return None
 
 
-def _notes(ran: list[Probed], tf32: bool) -> list[str]:
-    notes = ["TF32 is on, so float32 results have a wider tolerance."] if tf32 else []
-    if alone := [probe.name for probe in ran if probe.saved and not probe.plugin]:
+def _gaps(probes: list[Probed]) -> list[str]:
+    lacking = [probe.name for probe in probes if not probe.compared]
+    notes = [f"These probes can't run here: {listing(lacking)}."] if lacking else []
+    if alone := [probe.name for probe in probes if probe.saved and not probe.plugin]:
         notes.append(
             "These have no reference and ran on the CPU, so they were only checked to be finite "
             f"and the same in both modes: {', '.join(alone)}."

@@ -83,6 +83,11 @@ def _sweep(sides: Sides, side: Side, only: Sequence[str]) -> _Sweep:
     while sweep.add(sides.run(side, RunProbes(tuple(only), skip=tuple(sweep.done())))):
         if sweep.stopped[-1].failure.cause == "stall":
             sides = _impatient(sides)
+            # A hang counts only if it comes again.
+            again = sides.anew(side).run(side, RunProbes((sweep.stopped[-1].name,)))
+            if not again.trace.failure:
+                sweep.stopped.pop()
+                sweep.add(again)
     return sweep
 
 

@@ -1,9 +1,9 @@
 """Do N replicas train as one device does? If they only score worse, which setting is to blame?"""
 
-from math import isfinite
+from math import inf, isfinite
 
 from pinprobe.checks.judgement import Judgement, blame
-from pinprobe.checks.replicas.record import Mismatch
+from pinprobe.checks.replicas.record import Mismatch, Untested
 from pinprobe.checks.tolerances import RANDOM, tolerance
 from pinprobe.model.record import Result, Trace
 from pinprobe.model.report import Finding, Table
@@ -21,7 +21,7 @@ def mismatches(trace: Trace) -> list[Mismatch]:
 
     def allowed(mismatch: Mismatch) -> float:
         if mismatch.one is None:
-            return 1e9 if random else max(WEIGHTS, 2 * losses)
+            return inf if random else max(WEIGHTS, 2 * losses)
         return 2 * RANDOM if random else losses
 
     return [found for found in trace.of(Mismatch) if not found.error <= allowed(found)]
@@ -30,6 +30,9 @@ def mismatches(trace: Trace) -> list[Mismatch]:
 def judge(result: Result) -> Judgement:
     judgement = Judgement()
     replicas = result.subject.one(Replicas)
+    if result.subject.one(Untested):
+        judgement.passed = "Several replicas could not be tested here."
+        return judgement
     if replicas is None or not result.subject.of(Mismatch):
         judgement.undecided = "It didn't train on both one device and several."
         return judgement
@@ -37,7 +40,9 @@ def judge(result: Result) -> Judgement:
     whole = replicas.count * replicas.batch
     judgement.passed = f"{many} train as one device does, at a global batch of {whole}."
     if (result.subject.one(Randomness) or Randomness()).training:
-        judgement.notes.append("Training is random, so only the losses' ranges were compared.")
+        judgement.undecided = "Some draws could not be made equal, so only ranges were compared."
+        judgement.gaps.append(judgement.undecided)
+    judgement.absolute = True
     if wrong := mismatches(result.subject):
         control = result.control
         shared = bool(mismatches(control)) if control and control.of(Mismatch) else None

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from pinprobe.checks.failures import excuse, gist
 from pinprobe.checks.replicas.judge import mismatches
-from pinprobe.checks.replicas.record import Mismatch
+from pinprobe.checks.replicas.record import Mismatch, Untested
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.sides import Sides
-from pinprobe.worker.protocol import Event, Skipped
+from pinprobe.worker.protocol import Event, Gap, Skipped
 from pinprobe.worker.reference import distance
-from pinprobe.worker.tasks.replicas import Replicas, Score, Train, Value
+from pinprobe.worker.tasks.replicas import MOST_REPLICAS, Replicas, Score, Train, Value
 
 SHORTENED = Train(budget=4, batch_size=4)
 """Tracing a graph once per replica is the whole cost, and advice on a toy's rate helps no one."""
@@ -31,14 +32,20 @@ def _side(sides: Sides, side: Side) -> Trace:
     request = SHORTENED if sides.shortened else REQUESTS[sides.settings.profile]
     many = sides.run(side, request)
     replicas = many.trace.one(Replicas)
-    if replicas is None:
+    failure = many.trace.failure
+    ours = failure and not excuse(failure) and not (replicas and replicas.own)
+    if replicas is None and not ours:
         return many.trace
-    request = replace(request, instead_of=replicas.count)
+    request = replace(request, instead_of=replicas.count if replicas else MOST_REPLICAS)
     one = sides.run(side, replace(request, apart=False))
     if one.trace.one(Skipped):  # As it was built, the model has several replicas of its own.
         one = sides.run(side, request)
     if one.trace.failure or one.trace.one(Skipped):
         return one.trace
+    if failure and ours:
+        why = "It trains on one device, but not on the parts of the CPU that pinprobe made: "
+        why += f"{gist(failure.message)}."
+        return one.trace.plus([Gap(why), Untested()])
     theirs = {value.name: np.load(one.folder / value.file) for value in one.trace.of(Value)}
     events: list[Event] = [*one.trace.of(Score)]
     for value in many.trace.of(Value):

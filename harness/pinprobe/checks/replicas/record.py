@@ -13,3 +13,8 @@ class Mismatch(Event, tag="replica_mismatch"):
     error: float
     many: float | None = None
     one: float | None = None
+
+
+@dataclass
+class Untested(Event, tag="replicas_untested"):
+    """Our own set-up of logical devices failed, which says nothing about the pair."""

@@ -50,6 +50,8 @@ def explain(
         cause.words = f": the loss is in op time, above all {listing(cause.ops)}"
     elif main == TRACING:
         cause.words = f": it retraces, and the tracing alone takes {duration(mine.tracing)} a step"
+    elif profiled and ours.runtime and any(d.type != "CPU" for d in ours.runtime.devices):
+        cause.words = f": the loss is {HOST}, which includes waiting for the device"
     elif profiled:
         cause.words = f": the loss is {HOST}, outside any op"
     else:

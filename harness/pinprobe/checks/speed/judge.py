@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import log
-from statistics import median
+from statistics import fmean, median
 
 from pinprobe.checks import plugin
-from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.checks.judgement import Judgement, blame, side_name
 from pinprobe.checks.speed import causes as slowdowns
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import Ratio, paired_ratio, pooled
@@ -41,7 +41,7 @@ class Race:
 
     @property
     def seconds(self) -> float:
-        return median(seconds for ours, _ in self.sessions for seconds in ours.seconds)
+        return fmean(seconds for ours, _ in self.sessions for seconds in ours.seconds)
 
     @property
     def lost(self) -> float:
@@ -82,6 +82,13 @@ def settled(timings: Mapping[Side, Timing], limit: float, subject: Trace) -> boo
     return all(enough(paired_ratio(ours, timings[side].seconds)) for side in judged)
 
 
+def may_stall(timings: Mapping[Side, Timing], limit: float) -> bool:
+    """Whether a few long turns would change a verdict, if they turned out to recur."""
+    ours = timings["subject"].seconds
+    ratios = (paired_ratio(ours, t.seconds) for side, t in timings.items() if side != "subject")
+    return any(abs(ratio.stalls) > max(limit, abs(ratio.log) / 4) for ratio in ratios)
+
+
 def doubts(traces: Traces, limit: float) -> list[tuple[str, Side]]:
     """What fresh processes should time again: a first sign of slowness, or a close call."""
     doubtful = []
@@ -117,6 +124,12 @@ def judge(result: Result) -> Judgement:
     _what_ran(result, judgement)
     judgement.advice += _advice(result, timed)
     judgement.passed = _covered(result, judgement.speed)
+    rows = judgement.speed
+    judged = [row for row in rows if row.outcome != "not-judged"]
+    judgement.compared_with = {"control" if row.against == "cpu" else "baseline" for row in judged}
+    if noisy := [f"{r.entry} against the {r.against}" for r in rows if r.outcome == "too-noisy"]:
+        judgement.unsure = True
+        judgement.gaps.append(f"The timing was too noisy to decide {listing(noisy)}.")
     if result.witnesses() and not timed:
         judgement.undecided = "No other side could be timed beside it."
     return judgement
@@ -146,9 +159,7 @@ def _finding(result: Result, race: Race, every: list[Race], judgement: Judgement
         race.entry, race.seconds, race.lost, result.subject, other, race.side, parts
     )
     judgement.tables += cause.tables
-    who = (
-        "without the plugin" if race.side == "control" else f"on the baseline {result.baseline_id}"
-    )
+    who = side_name(result, race.side)
     ratio = race.ratio
     return Finding(
         kind="slower-than-cpu" if race.side == "control" else "regresses",
@@ -227,9 +238,6 @@ def _covered(result: Result, rows: list[Speed]) -> str:
             for t in result.subject.of(Timing)
             if t.seconds
         ]
-        return f"It has no other side to be compared with. A step takes: {', '.join(own)}."
-    noisy = [f"{row.entry} against {row.against}" for row in rows if row.outcome == "too-noisy"]
+        return f"There is no other pair to time it against. A step takes: {', '.join(own)}."
     ratios = ", ".join(f"{row.entry} {row.ratio:.2f} of {row.against}" for row in rows)
-    return f"Time per step: {ratios}." + (
-        f" The machine was too noisy to decide {listing(noisy)}." if noisy else ""
-    )
+    return f"Time per step: {ratios}."

@@ -21,6 +21,9 @@ from pinprobe.worker.tasks.turns import Begin, Take
 TURN_SECONDS = 0.03
 WARM_UP_TURNS = 3
 FEWEST_ROUNDS = 6
+ENOUGH_TO_SEE_A_STALL = 24
+PATIENCE = 3
+"""How many times its budget a timing may take, to tell whether stalls recur."""
 SECONDS_PER_SIDE = {"quick": 2.5, "full": 30.0}
 PROFILED_STEPS = 5
 PARTS = ("input", "cached")
@@ -96,8 +99,8 @@ def _take_turns(
     steps: int,
     alone: bool,
 ) -> None:
-    deadline = time.monotonic() + SECONDS_PER_SIDE[sides.settings.profile] * len(takers)
-    limit = sides.settings.limits.slowdown
+    began, limit = time.monotonic(), sides.settings.limits.slowdown
+    budget = SECONDS_PER_SIDE[sides.settings.profile] * len(takers)
     for rounds, order in enumerate(_orders(list(takers)), 1):
         for side in order:
             if seconds := takers[side].ask(Take(steps), alone).seconds:
@@ -105,11 +108,15 @@ def _take_turns(
         going = {side: timing for side, timing in timings.items() if not takers[side].failed}
         if "subject" not in going:
             return
-        if rounds >= FEWEST_ROUNDS and rounds % 2 == 0:
-            rough = going["subject"].entry in PARTS and rounds >= 2 * FEWEST_ROUNDS
-            so_far = takers["subject"].worker.trace
-            if rough or time.monotonic() > deadline or judge.settled(going, limit, so_far):
-                return
+        spent = time.monotonic() - began
+        if rounds < FEWEST_ROUNDS or rounds % 2:
+            continue
+        if not alone or (going["subject"].entry in PARTS and rounds >= 2 * FEWEST_ROUNDS):
+            return
+        seen = rounds >= ENOUGH_TO_SEE_A_STALL or spent > budget / 3
+        enough = spent > budget or judge.settled(going, limit, takers["subject"].worker.trace)
+        if seen and enough and (spent > PATIENCE * budget or not judge.may_stall(going, limit)):
+            return
 
 
 def _lags(timings: dict[Side, Timing]) -> bool:

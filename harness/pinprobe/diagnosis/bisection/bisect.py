@@ -162,7 +162,8 @@ class _Bisection:
 
 
 def _value(setting: Setting) -> str | None:
-    """A variable's may be a secret."""
+    if setting.role != "variable":
+        return setting.value
     return setting.value and public({setting.name: setting.value})[setting.name]
 
 

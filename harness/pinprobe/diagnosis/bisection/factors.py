@@ -24,7 +24,7 @@ class End:
 
     @property
     def tensorflow(self) -> str:
-        return releases.distribution(self.pair.tensorflow, self.lock.platform)
+        return releases.distribution(self.pair.framework, self.lock.platform)
 
     @property
     def python(self) -> str:
@@ -39,7 +39,7 @@ class End:
         return exact(name, version, own)
 
     def exact_tensorflow(self) -> Pin:
-        pin = self.pair.tensorflow
+        pin = self.pair.framework
         return pin if pin.version else self.pin(self.tensorflow) or pin
 
 
@@ -137,7 +137,7 @@ def mixtures(
             "env": dict(base.pair.env),
         }
     )
-    pair.tensorflow = base.exact_tensorflow()
+    pair.framework = base.exact_tensorflow()
     pair.plugin = pair.plugin and base.pin(pair.plugin.name)
     for setting in moved:
         _move(pair, setting)
@@ -158,7 +158,7 @@ def mixtures(
 
 def _move(pair: Pair, setting: Setting) -> None:
     if setting.role == "tensorflow" and setting.pin:
-        pair.tensorflow = setting.pin
+        pair.framework = setting.pin
     elif setting.role == "plugin":
         pair.plugin = setting.pin
     elif setting.role == "python":
@@ -171,6 +171,6 @@ def _move(pair: Pair, setting: Setting) -> None:
 
 def _caps(pair: Pair, extra: list[Pin]) -> list[Pin]:
     """A bare version gets these anyway. Without them, old releases would not even load."""
-    written = pair.tensorflow.form != "bare" and pair.tensorflow.version
+    written = pair.framework.form != "bare" and pair.framework.version
     caps = [requirement(cap, Path()) for cap in releases.known_caps(written)] if written else []
     return [cap for cap in caps if cap.name not in {pin.name for pin in extra}]

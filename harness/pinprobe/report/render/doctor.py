@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pinprobe.checks.registry import CHECKS
 from pinprobe.model.report import Row, Verdict
 from pinprobe.report.render.tables import findings
 from pinprobe.support.units import listing
@@ -20,17 +21,21 @@ ANSWERS: dict[Verdict, str] = {
     "slower-than-cpu": "This environment's numbers are right, but its plugin slows it down.",
     "plugin-idle": "This environment works, but its plugin does none of the work.",
 }
+ONLY_FINITE = "It runs and its numbers are finite, but nothing could show that they are right."
 MOST_FINDINGS = 6
 
 
 def lines(row: Row) -> Iterator[str]:
-    yield ANSWERS.get(row.verdict, row.verdict)
+    unheld = [cell for cell in row.cells if cell.verdict == "measured" and CHECKS[cell.check].first]
+    yield ONLY_FINITE if unheld and row.verdict == "ok" else ANSWERS.get(row.verdict, row.verdict)
     yield f"It has {' and '.join(row.requirements)}, on Python {row.python}."
     if row.device:
         yield f"The work was done by: {row.device}."
     yield from (f"- {line}" for line in findings(row, MOST_FINDINGS))
     advice = dict.fromkeys(line for cell in row.cells for line in cell.advice)
-    yield from (f"- {line}" for line in [*filter(None, [row.reason]), *row.notes, *advice])
+    yield from (
+        f"- {line}" for line in [*filter(None, [row.reason]), *row.notes, *row.gaps, *advice]
+    )
     passed = [
         c.check + (f" on {c.workload}" if c.workload else "")
         for c in row.cells

@@ -47,8 +47,8 @@ def _cell_case(row: Row, cell: Cell) -> Element:
         findings = [Finding(kind=cell.verdict, summary=cell.summary)]
     if findings:
         _add_findings(case, row, findings)
-    elif cell.verdict == "ok":
-        _add(case, "system-out", "\n".join([cell.summary, *cell.notes]))
+    elif cell.verdict in ("ok", "measured"):
+        _add(case, "system-out", "\n".join([cell.summary, *cell.gaps, *cell.notes]))
     elif cell.verdict == "inconclusive":
         _add(case, "error", cell.log_tail, type=cell.verdict, message=cell.summary)
     else:

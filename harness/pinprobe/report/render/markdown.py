@@ -25,7 +25,7 @@ def _blocks(report: Report) -> Iterator[str]:
     if advice.command:
         yield code_block(advice.command, "sh")
         yield f"Every package, as it was probed, is in `{advice.requirements_file}`."
-    yield from _bullets([*advice.caveats[:MOST_FINDINGS], *report.problems])
+    yield from _bullets([*advice.caveats[:MOST_FINDINGS], *report.notes, *report.problems])
     yield table(tables.overview(report))
     for extra in [*tables.release_grids(report), *tables.sweeps(report)]:
         yield f"## {markdown(extra.title)}"
@@ -69,7 +69,7 @@ def _cells(row: Row) -> Table:
             cell.workload or tables.NOTHING,
             cell.verdict,
             f"{cell.date:%Y-%m-%d}" if cell.date else tables.NOTHING,
-            " ".join([cell.summary, *cell.notes]),
+            " ".join([cell.summary, *cell.gaps, *cell.notes]),
         ]
         for cell in row.cells
     ]

@@ -8,7 +8,7 @@ from pinprobe.model.base import KINDS
 from pinprobe.model.report import Cell, Finding, Report, Row, Speed, Table
 from pinprobe.report.render import tables
 
-TONES = {"ok": "good", "inconclusive": "unsure", "noisy": "unsure"}
+TONES = {"ok": "good", "inconclusive": "unsure", "measured": "unsure"}
 TONES |= {kind: "bad" if n <= KINDS.index("leaks") else "poor" for n, kind in enumerate(KINDS)}
 
 

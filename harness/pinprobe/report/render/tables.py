@@ -12,7 +12,7 @@ from pinprobe.model.report import Report, Row, Table
 from pinprobe.support.units import duration
 
 NOTHING = "-"
-RANKING = (*KINDS, "inconclusive", "ok", "not-run")
+RANKING = (*KINDS, "inconclusive", "measured", "ok", "not-run")
 BLAMED = {"plugin": "The plugin is to blame.", "tensorflow": "TensorFlow is to blame.", None: ""}
 
 
@@ -33,8 +33,7 @@ def check_verdict(row: Row, check: str) -> str:
     verdict = min((cell.verdict for cell in cells), key=RANKING.index, default=NOTHING)
     if is_static(check) and row.links and row.links.loads and verdict in ("ok", "not-run"):
         return "links"
-    noisy = CHECKS[check].timed and any(speed.outcome == "too-noisy" for speed in row.speed)
-    return "noisy" if noisy and verdict == "ok" else verdict
+    return verdict
 
 
 def overview(report: Report) -> Table:

@@ -11,7 +11,7 @@ from pinprobe.model.report import Report, Row, Table
 from pinprobe.report.render import tables
 from pinprobe.support.text import printable
 
-STYLES = {"ok": "green", "inconclusive": "yellow", "noisy": "yellow", "not-run": "dim"}
+STYLES = {"ok": "green", "inconclusive": "yellow", "measured": "cyan", "not-run": "dim"}
 STYLES |= {"yes": "green", "no": "red"}
 STYLES |= {kind: "bold red" if n <= KINDS.index("leaks") else "red" for n, kind in enumerate(KINDS)}
 MOST_FINDINGS = 4
@@ -67,12 +67,15 @@ def _recommendation(report: Report, out: Console) -> None:
     out.print(Text(printable(advice.summary), "bold"))
     for line in filter(None, [advice.command, *advice.caveats[: 2 * MOST_FINDINGS]]):
         out.print(Text(f"  {printable(line)}"), soft_wrap=True)
+    for note in report.notes:
+        out.print(Text(printable(note), "yellow"))
     out.print()
 
 
 def _sentences(row: Row) -> list[str]:
     said = tables.findings(row, MOST_FINDINGS)
     said += filter(None, [row.reason, *row.notes])
+    said += [f"Not fully checked: {gap}" for gap in row.gaps]
     said += dict.fromkeys(advice for cell in row.cells for advice in cell.advice)
     if row.diagnosis:
         said += [row.diagnosis.summary, *(f"Cure: {c.summary}" for c in row.diagnosis.cures)]
@@ -80,7 +83,9 @@ def _sentences(row: Row) -> list[str]:
         said.append(f"Next: {tables.diagnose_command(row)}")
     if row.verdict == "ok":
         workloads = dict.fromkeys(cell.workload for cell in row.cells if cell.workload)
-        checks = dict.fromkeys(cell.check for cell in row.cells if cell.verdict == "ok")
+        checks = dict.fromkeys(
+            cell.check for cell in row.cells if cell.verdict in ("ok", "measured")
+        )
         said.insert(
             0,
             f"Covers {', '.join(checks)}" + (f" on {', '.join(workloads)}." if workloads else "."),

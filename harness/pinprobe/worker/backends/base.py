@@ -52,6 +52,22 @@ class Backend(abc.ABC):
         """The first output in inference, and the gradients of the outputs weighted by `along`."""
 
     @abc.abstractmethod
+    def share_draws(self) -> None:
+        """Make the samplers take their numbers from `draws.draw`."""
+
+    @abc.abstractmethod
+    def graph(self) -> Any:
+        """What is being traced, or None in eager code."""
+
+    @abc.abstractmethod
+    def from_pool(self, values: Any, clock: Any, shape: Any, steady: bool = False) -> Any:
+        """As `draws.from_pool`, for a clock and a shape that may be traced."""
+
+    @abc.abstractmethod
+    def step_count(self, optimizer: Any, arguments: Sequence[Any]) -> Any:
+        """The optimizer's steps so far, at the start of a `train_step` with these arguments."""
+
+    @abc.abstractmethod
     def tap(self, shape: Sequence[int]) -> Tap: ...
 
     @abc.abstractmethod
@@ -60,7 +76,7 @@ class Backend(abc.ABC):
 
     @abc.abstractmethod
     def random_ops(self) -> ContextManager[set[str]]:
-        """Collect the framework's own random op types that are run or traced inside the block."""
+        """Collect the samplers that draw inside the block and aren't shared."""
 
     @abc.abstractmethod
     def device_memory(self) -> int:
@@ -98,5 +114,11 @@ class Backend(abc.ABC):
         return (batch for _ in itertools.count())
 
     def sparse_rows(self, values: Any, rows: Any, shape: Sequence[int]) -> Any:
-        """A gradient that names its rows, or None where the framework's are always dense."""
-        return None
+        """This and the next two are needed only where gradients can be sparse."""
+        raise NotImplementedError
+
+    def dense(self, gradient: Any) -> Any:
+        raise NotImplementedError
+
+    def variable(self, array: Any) -> Any:
+        raise NotImplementedError

@@ -30,10 +30,11 @@ class Expected:
         training: bool = False,
         gradients: bool = False,
         along: Any = None,
+        clock: int = 0,
     ) -> None:
         """With `along`, the gradients are of the outputs weighted by it, and not of the loss."""
         self._model, self._batch, self._along = model, batch, along
-        self._training, self._gradients = training, gradients
+        self._training, self._gradients, self._clock = training, gradients, clock
         self._weights = {id(w): value_of(w) for w in model.weights if is_float(w)}
         self._variants: list[dict[Any, Any]] | None = None
         self.limit: str | None = None
@@ -49,7 +50,7 @@ class Expected:
 
     def _compute(self, dtype: str, lean: float) -> dict[Any, Any]:
         values: dict[Any, Any] = {}
-        run = Pass(self._read, self._training, dtype, lean)
+        run = Pass(self._read, self._training, dtype, lean, self._clock)
         x, y, weights = self._batch
         try:
             if sum(value.size for value in self._weights.values()) > MOST_WEIGHTS:

@@ -6,7 +6,9 @@ from typing import Any, Callable
 
 import numpy as np
 
+from .. import draws
 from ..backends import keras
+from ..backends.keras.structure import key_of
 from . import Unknown, graph, kernels
 from .graph import Node
 
@@ -14,7 +16,10 @@ from .graph import Node
 class Pass:
     """One pass through a model: its mode, and the weights and penalties that it has met."""
 
-    def __init__(self, read: Callable[[Any], Any], training: bool, dtype: str, lean: float) -> None:
+    def __init__(
+        self, read: Callable[[Any], Any], training: bool, dtype: str, lean: float, clock: int = 0
+    ) -> None:
+        self.clock = clock
         self.read, self.training, self.dtype, self.lean = read, training, dtype, lean
         self.weights: dict[int, Node] = {}
         self.penalties: list[Node] = []
@@ -38,9 +43,16 @@ class Pass:
     def absolute(self, x: Node) -> Node:
         return kernels.relu(x, self.lean) + kernels.relu(x * -1.0, -self.lean)
 
-    def drops(self, *rates: float) -> None:
-        self.modal |= any(rates)
-        need(not (self.training and any(rates)), "dropout")
+    def kept(self, layer: Any, shape: tuple[int, ...]) -> Any:
+        """A Dropout layer's scaled mask, from the draws that the pair was given."""
+        self.modal |= bool(layer.rate)
+        if not (self.training and layer.rate):
+            return 1.0
+        need(layer.noise_shape is None and layer.rate < 1, "dropout with a noise shape")
+        pool = draws.pool("uniform", f"{key_of(layer)}#0")
+        return (draws.from_pool(pool, self.clock, shape) >= np.float32(layer.rate)) / (
+            1 - layer.rate
+        )
 
 
 def need(condition: object, what: str) -> None:
@@ -55,6 +67,8 @@ ACTIVATIONS: dict[str, Callable[[Node, float], Node]] = {
     "sigmoid": lambda x, lean: kernels.sigmoid(x),
     "softmax": lambda x, lean: kernels.softmax(x),
     "softplus": lambda x, lean: kernels.softplus(x),
+    "elu": lambda x, lean: kernels.elu(x),
+    "gelu": lambda x, lean: x * kernels.normal_cdf(x),
     "silu": lambda x, lean: x * kernels.sigmoid(x),
     "swish": lambda x, lean: x * kernels.sigmoid(x),
 }
@@ -126,7 +140,9 @@ def recurrent(run: Pass, layer: Any, x: Node) -> Node:
     gate = getattr(cell, "recurrent_activation", None)
     usual = cell.activation.__name__ == "tanh" and (gate is None or gate.__name__ == "sigmoid")
     need(usual and cell.use_bias and getattr(cell, "reset_after", True), f"such a {kind}")
-    run.drops(layer.dropout, layer.recurrent_dropout)
+    drops = bool(layer.dropout or layer.recurrent_dropout)
+    run.modal |= drops
+    need(not (run.training and drops), "dropout in a recurrent layer")
     if layer.go_backwards:
         x, mask = x[:, ::-1], None if mask is None else mask[:, ::-1]
     weights = map(run.weight, (cell.kernel, cell.recurrent_kernel, cell.bias))
@@ -141,8 +157,17 @@ def bidirectional(run: Pass, layer: Any, x: Node) -> Node:
 
 
 def dropout(run: Pass, layer: Any, x: Node) -> Node:
-    run.drops(layer.rate)
-    return x
+    return x * run.kept(layer, x.shape)
+
+
+def attention(run: Pass, layer: Any, x: Node, memory: Node, use_causal_mask: bool = False) -> Node:
+    plain = len(x.shape) == 3 and layer._use_bias and not getattr(layer, "_use_gate", False)
+    need(plain and layer._output_shape is None, "attention with such settings")
+    parts = (layer._query_dense, layer._key_dense, layer._value_dense, layer._output_dense)
+    weights = [run.weight(weight) for part in parts for weight in (part.kernel, part.bias)]
+    scores = (x.shape[0], layer._num_heads, x.shape[1], memory.shape[1])
+    keep = run.kept(layer._dropout_layer, scores)
+    return kernels.multi_head(x, memory, *weights, causal=use_causal_mask, keep=keep)
 
 
 def plain_relu(run: Pass, layer: Any, x: Node) -> Node:
@@ -167,6 +192,7 @@ LAYERS: dict[str, Callable[..., Node]] = {
     "Flatten": lambda run, layer, x: x.reshape(x.shape[0], -1),
     "InputLayer": lambda run, layer, x: x,
     "LayerNormalization": normalization,
+    "MultiHeadAttention": attention,
     "ReLU": plain_relu,
     "Rescaling": lambda run, layer, x: x * layer.scale + layer.offset,
     "Reshape": lambda run, layer, x: x.reshape(x.shape[0], *layer.target_shape),

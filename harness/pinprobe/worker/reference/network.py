@@ -49,26 +49,30 @@ def _model(run: Pass, model: Any, xs: list[Node]) -> Node:
 
     def compute(tensor: Any) -> Node:
         if id(tensor) not in known:
-            layer, sources = keras.inbound(tensor)
-            need(layer is not None and sources, "a layer called with arguments")
-            known[id(tensor)] = _layer(run, layer, [compute(source) for source in sources])
+            layer, sources, options = keras.inbound(tensor)
+            if type(layer).__name__ == "MultiHeadAttention":
+                sources += [options.pop(name) for name in ("query", "value") if name in options]
+                need(options.pop("key", sources[-1]) is sources[-1], "attention with other keys")
+            need(sources and set(options) <= {"use_causal_mask"}, "a layer called with arguments")
+            known[id(tensor)] = _layer(run, layer, list(map(compute, sources)), **options)
         return known[id(tensor)]
 
     return compute(model.outputs[0])
 
 
-def _layer(run: Pass, layer: Any, xs: list[Node]) -> Node:
+def _layer(run: Pass, layer: Any, xs: list[Node], **options: Any) -> Node:
     kind = type(layer).__name__
     need(keras.is_stock(type(layer)), kind)
     if kind in MODELS:
         return _model(run, layer, xs)
-    need(len(xs) == 1 or kind in ("Add", "Concatenate"), f"{kind} with several inputs")
+    inputs = {"Add": len(xs), "Concatenate": len(xs), "MultiHeadAttention": 2}.get(kind, 1)
+    need(len(xs) == inputs, f"{kind} with several inputs")
     need(kind in TAKE_MASKS or not any(x in run.masks for x in xs), f"{kind} with a mask")
     for part in keras.layers_of(layer):
         need(getattr(part, "data_format", None) != "channels_first", "channels_first")
         for setting in UNKNOWN_SETTINGS:
             need(not getattr(part, setting, None), f"{kind} with {setting}")
-    y = LAYERS[kind](run, layer, *xs)
+    y = LAYERS[kind](run, layer, *xs, **options)
     _penalize(run, layer, y)
     return y
 

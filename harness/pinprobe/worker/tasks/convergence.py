@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from .. import workloads
-from ..backends import keras
+from ..backends import backend, keras
+from ..compared import Compared, report_conventions
 from ..data import Batch, Examples, Source, length, named
 from ..loaded import Loaded, Training
 from ..nests import each
-from ..protocol import Event, Note, Request, Skipped
+from ..protocol import Event, Gap, Skipped
 from ..task import Task, describe
+from .numerics.events import Randomness
 from .numerics.untouched import validation
 
 HELD_OUT = 0.2
@@ -43,13 +45,15 @@ class Epoch(Event, tag="epoch"):
 
 
 @dataclass(frozen=True)
-class Sweep(Request):
-    batch_sizes: tuple[int, ...]
-    with_own_size: bool
-    epochs: int
-    examples: int
+class Sweep(Compared):
+    batch_sizes: tuple[int, ...] = ()
+    with_own_size: bool = True
+    epochs: int = 1
+    examples: int = 0
+    nudge: float = 0
+    """How far to move the initial weights, to see how far rounding moves the curves."""
 
-    def run(self, task: Task) -> None:
+    def measure(self, task: Task) -> None:
         workloads.use(task, partial(self._check, task))
 
     def _check(self, task: Task, loaded: Loaded) -> None:
@@ -64,10 +68,10 @@ class Sweep(Request):
             examples.shuffle()
         sizes = sorted({*self.batch_sizes, own} if self.with_own_size else self.batch_sizes)
         if not (examples.complete or loaded.rebatches):
-            task.emit(Note(f"The data can't be batched anew, so it trained at {own} only."))
+            task.emit(Gap(f"The data can't be batched anew, so it trained at {own} only."))
             sizes = [own]
         for size in sizes:
-            loaded.state.restore()
+            loaded.state.restore(self.nudge)
             given, count = (
                 _from_table(examples, size, self.examples, odd=task.workload.builtin)
                 if examples.complete
@@ -77,11 +81,14 @@ class Sweep(Request):
             task.emit(Started(size, size == own, count, keras.has_own_step(loaded.model)))
             try:
                 with loaded.watched(task) if size == sizes[0] else contextlib.nullcontext():
-                    _train(task, loaded, size, {**given, "epochs": self.epochs})
+                    with backend().random_ops() as drew:
+                        _train(task, loaded, size, {**given, "epochs": self.epochs})
+                    task.emit(Randomness(training=bool(drew or loaded.drew)))
             except Exception as error:
                 if size == own or task.workload.builtin:
                     raise
-                task.emit(Note(f"The model refuses batch size {size}: {describe(error)[:200]}"))
+                task.emit(Gap(f"The model refuses batch size {size}: {describe(error)[:200]}"))
+        report_conventions(task)
 
 
 def _from_table(examples: Examples, size: int, most: int, odd: bool) -> tuple[dict[str, Any], int]:

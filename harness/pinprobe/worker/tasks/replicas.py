@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Iterator
 
 import numpy as np
 
-from .. import workloads
+from .. import draws, workloads
 from ..backends import backend, keras
-from ..backends.keras.draws import drawing_values
+from ..compared import Compared
 from ..data import Batch, Examples, named
 from ..loaded import Training
 from ..nests import each, flatten
-from ..protocol import Event, Note, Request, Skipped
+from ..protocol import Event, Note, Skipped
 from ..state import value_of
 from ..task import Task
 from .numerics.events import Randomness
 
 MOST_REPLICAS = 8
 EQUAL_STEPS = 3
-NOISE_SETTINGS = ("rate", "dropout", "recurrent_dropout", "stddev", "_dropout")
 
 
 @dataclass
@@ -30,6 +30,8 @@ class Replicas(Event, tag="replicas"):
     batch: int
     """Per replica."""
     devices: list[str]
+    own: bool = False
+    """Whether the devices are real or the workload's own, and not parts of the CPU that we made."""
 
 
 @dataclass
@@ -48,8 +50,8 @@ class Score(Event, tag="replica_score"):
 
 
 @dataclass(frozen=True)
-class Train(Request):
-    budget: int
+class Train(Compared):
+    budget: int = 0
     """The most batches to read."""
     steps: int = 0
     """The most global batches in an epoch of the comparison of settings; 0 leaves that out."""
@@ -66,7 +68,7 @@ class Train(Request):
     def worker_label(self) -> str:
         return "replicas" if self.apart else ""
 
-    def run(self, task: Task) -> None:
+    def measure(self, task: Task) -> None:
         if task.workload.form == "step":
             task.emit(Skipped("A workload in the step form has no model to replicate."))
         elif not self.apart:
@@ -88,25 +90,29 @@ class Train(Request):
         if not examples.regular:
             task.emit(Skipped("Ragged or sparse data can't be dealt out to replicas here."))
             return
-        examples.forget_order()
+        examples.shuffle()
         loaded.describe(task)
-        _silence_noise(loaded.model)
         trainer = _Trainer(task, self, loaded, examples, self.instead_of or len(devices))
-        task.emit(Replicas(trainer.replicas, trainer.size, sorted(set(devices))))
-        with backend().random_ops() as drew:
+        own = hasattr(loaded.module, "make_strategy") or devices[0] != "CPU"
+        task.emit(Replicas(trainer.replicas, trainer.size, sorted(set(devices)), own))
+        with backend().random_ops() as drew, self._drawing_as_replicas(trainer):
             trainer.at_equal_global_batch()
-        task.emit(Randomness(training=bool(drawing_values(drew))))
+        task.emit(Randomness(training=bool(drew)))
         if self.steps:
             trainer.at_equal_batch_per_replica()
 
-
-def _silence_noise(model: Any) -> None:
-    """Each replica rightly draws its own dropout, which would hide any real difference."""
-    for layer in keras.layers_of(model):
-        for part in (layer, getattr(layer, "cell", None)):
-            for name in NOISE_SETTINGS if keras.is_stock(type(part)) else ():
-                if isinstance(vars(part).get(name), float):
-                    vars(part)[name] = 0.0
+    @contextlib.contextmanager
+    def _drawing_as_replicas(self, trainer: _Trainer) -> Iterator[None]:
+        """Every replica gets the same draws, so one device repeats them for each one's rows."""
+        draws.settings.replicas = (trainer.whole, trainer.replicas) if self.instead_of else None
+        if draws.settings.made:
+            keras.forget_graphs(trainer.loaded.model)
+        try:
+            yield
+        finally:
+            draws.settings.replicas = None
+            if draws.settings.made:
+                keras.forget_graphs(trainer.loaded.model)
 
 
 def _mixes_examples(model: Any) -> bool:

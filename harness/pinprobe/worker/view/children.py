@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .patching import like, patch, when_imported
+from ..patching import like, patch, when_imported
 from .view import View
 
 # The child can't import this package until it is told where it is.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _io
 import contextlib
-import fcntl
 import os
 import posix
 import shutil
@@ -63,6 +62,8 @@ def stamp(path: str) -> list[int]:
 def path_of(descriptor: int) -> str:
     """The path of an open file or folder."""
     if sys.platform == "darwin":
+        import fcntl  # Windows has none, and must get as far as the message that says so.
+
         return os.fsdecode(fcntl.fcntl(descriptor, _F_GETPATH, bytes(1024)).split(b"\0")[0])
     return posix.readlink(f"/proc/self/fd/{descriptor}")
 
@@ -118,5 +119,5 @@ def replace_link(link: str, folder: str) -> None:
 def locked(path: str) -> Iterator[None]:
     """Exclude other threads and processes."""
     with _threads[0], _io.FileIO(path, "a") as file:
-        fcntl.lockf(file, fcntl.LOCK_EX)
+        os.lockf(file.fileno(), os.F_LOCK, 0)
         yield

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import posix
 import stat
@@ -11,9 +10,9 @@ from functools import partial
 from posixpath import dirname, join, normpath
 from typing import Any
 
+from ..patching import PATH_TYPES
 from . import disk
 from .mirror import DEVICES
-from .patching import PATH_TYPES
 from .view import View
 
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -52,6 +51,8 @@ def install(view: View) -> None:
 
 def check_descriptor(view: View, descriptor: int) -> None:
     """A file that was opened for reading may be the user's, and `fchmod` would change it."""
+    import fcntl  # Windows has none.
+
     if not fcntl.fcntl(descriptor, fcntl.F_GETFL) & WRITE_FLAGS:
         _check_path(view, disk.path_of(descriptor), follow=False)
 

@@ -11,8 +11,8 @@ from importlib import _bootstrap_external, machinery
 from types import SimpleNamespace
 from typing import Any
 
+from ..patching import redirect, translated
 from . import disk
-from .patching import redirect, translated
 from .view import View
 
 

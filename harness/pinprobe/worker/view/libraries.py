@@ -12,8 +12,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..patching import like, patch, redirect, translated
 from . import disk
-from .patching import like, patch, redirect, translated
 from .view import View
 
 _HDF5_READ_WRITE, _HDF5_TRUNCATE, _HDF5_EXCLUSIVE = 1, 2, 4

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..patching import PATH_TYPES, Builtin, rebind, translated
 from . import disk, guard, listing
-from .patching import PATH_TYPES, Builtin, rebind, translated
 from .view import View
 
 _READS = ("stat", "access", "statvfs", "pathconf", "getxattr", "listxattr")

@@ -22,7 +22,7 @@ def packages() -> list[Any]:
 
 
 def package_of(model: Any) -> Any:
-    return next((p for p in packages() if isinstance(model, p.Model)), backend().keras)
+    return next((p for p in packages() if isinstance(model, p.layers.Layer)), backend().keras)
 
 
 def is_stock(thing: Any) -> bool:
@@ -95,14 +95,14 @@ def reset_states(model: Any) -> None:
             (getattr(layer, "reset_state", None) or layer.reset_states)()
 
 
-def inbound(tensor: Any) -> tuple[Any, list[Any]]:
-    """The layer that made a functional model's tensor, and the tensors that it was called on."""
+def inbound(tensor: Any) -> tuple[Any, list[Any], dict[str, Any]]:
+    """The layer that made a functional model's tensor, its tensors, and its other arguments."""
     layer, index, _ = tensor._keras_history
     node = layer._inbound_nodes[index]
     arguments = getattr(node, "call_kwargs", None) or getattr(node, "arguments", None) or {}
-    if any(value is not None for value in getattr(arguments, "kwargs", arguments).values()):
-        return None, []  # called with training= or mask=, which the layer's config doesn't show
-    return layer, flatten(node.input_tensors)
+    named = {k: v for k, v in getattr(arguments, "kwargs", arguments).items() if v is not None}
+    given = getattr(node, "call_args", None) or getattr(arguments, "args", None)
+    return layer, flatten(node.input_tensors if given is None else given), named
 
 
 def steps_per_execution(model: Any) -> int:

@@ -16,7 +16,7 @@ from ...task import Task
 from ...view import View
 from ..base import Backend, Tap
 from ..keras.layer_source import Layers
-from . import files, placement, profiling, strategies
+from . import files, placement, profiling, samplers, strategies
 from .loading import Kernels
 
 _config = tf.config.experimental
@@ -31,7 +31,6 @@ class TensorFlow(Backend):
         self.keras = tf.keras
         self._devices = _devices()
         self._placer = placement.Placer(stock, any(d.type != "CPU" for d in self._devices))
-        _keep_autograph_out()
 
     def runtime(self) -> Runtime:
         package = sys.modules[tf.keras.Model.__module__.split(".")[0]]
@@ -67,6 +66,24 @@ class TensorFlow(Backend):
         # Keras 3 wraps its variables.
         sources = [w if isinstance(w, tf.Variable) else w.value for w in weights]
         return outputs[0], tape.gradient(total, sources)
+
+    def share_draws(self) -> None:
+        samplers.install()
+
+    def graph(self) -> Any:
+        return samplers.graph()
+
+    def from_pool(self, values: Any, clock: Any, shape: Any, steady: bool = False) -> Any:
+        return samplers.from_pool(values, clock, shape, steady)
+
+    def step_count(self, optimizer: Any, arguments: Sequence[Any]) -> Any:
+        return tf.convert_to_tensor(optimizer.iterations)
+
+    def variable(self, array: Any) -> Any:
+        return tf.Variable(array)
+
+    def dense(self, gradient: Any) -> Any:
+        return tf.convert_to_tensor(gradient)
 
     def tap(self, shape: Sequence[int]) -> Tap:
         return _VariableTap(shape)
@@ -156,10 +173,3 @@ def _uses_tf32() -> bool:
         _config.get_device_details(gpu).get("compute_capability", (0, 0)) >= (8, 0)
         for gpu in _config.list_physical_devices("GPU")
     )
-
-
-def _keep_autograph_out() -> None:
-    """Our hooks are called from users' converted functions, and must run as plain Python."""
-    from tensorflow.python.autograph.core import config
-
-    config.CONVERSION_RULES = (config.DoNotConvert("pinprobe"), *config.CONVERSION_RULES)

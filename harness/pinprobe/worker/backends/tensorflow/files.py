@@ -17,8 +17,8 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.lib.io import file_io
 
+from ...patching import PATH_TYPES, like, patch, redirect, translated
 from ...view import View, disk
-from ...view.patching import PATH_TYPES, like, patch, redirect, translated
 
 _PYTHON = "tensorflow.python."
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9.]*://")

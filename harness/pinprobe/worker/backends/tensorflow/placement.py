@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from typing import Any, Callable, Iterator
 
 import tensorflow as tf
 from tensorflow.python.eager import context
 
+from ... import draws
 from ...protocol import ExecutedOp
 from .loading import Kernels, registered_kernels
+
+SAMPLER = re.compile("Random|Shuffle|TruncatedNormal|Multinomial|^Stateful(Uniform|Standard)")
+NO_SAMPLER = re.compile("Seed|Get(Key|Alg)|ShuffleDataset|FullInt")
+"""These make seeds, which shared draws don't read, or shuffle from a seed of ours."""
 
 
 class Placer:
@@ -19,10 +25,12 @@ class Placer:
         stock = stock or now
         self.plugin_kernels = {key for key, rank in now.items() if rank > stock.get(key, -1)}
         self._added = {op for op, _ in self.plugin_kernels} - {op for op, _ in stock}
-        self._generic = {op for op, device in stock if device == "DEFAULT"}
+        # TensorFlow lends any device its generic kernels, and one of type GPU its iterators too.
+        lent = ("DEFAULT", "GPU") if self.plugin_kernels else ("DEFAULT",)
+        self._generic = {op for op, device in stock if device in lent}
 
     def by_plugin(self, op: str, device: str) -> bool:
-        """A built-in GPU counts as the plugin. TensorFlow lends its generic kernels to any."""
+        """A built-in GPU counts as the plugin."""
         on_device = not device.endswith("CPU") and op not in self._generic
         return on_device or (op, device) in self.plugin_kernels
 
@@ -40,8 +48,22 @@ class Placer:
             for function in metadata.function_graphs:
                 graphs.extend(function.partition_graphs)
             nodes = {(_op_type(node), node.device) for graph in graphs for node in graph.node}
-            for op, device in sorted({(op, device_type(name)) for op, name in nodes}):
+            ran = {(op, device_type(name)) for op, name in nodes}
+            ran |= self.plugin_kernels.intersection(_in_called_functions(metadata))
+            for op, device in sorted(ran):
                 found.append(ExecutedOp(op, device, self.by_plugin(op, device), op in self._added))
+
+
+def _in_called_functions(metadata: Any) -> Iterator[tuple[str, str]]:
+    """A call that isn't inlined, such as that of a fused LSTM, has no graph of its own here."""
+    for function in metadata.function_graphs:
+        graph = function.post_optimization_graph
+        bodies = {body.signature.name: body for body in graph.library.function}
+        for call in (node for node in graph.node if node.op.endswith("PartitionedCall")):
+            body = bodies.get(call.attr["f"].func.name)
+            yield from (
+                (node.op, device_type(call.device)) for node in getattr(body, "node_def", ())
+            )
 
 
 def _op_type(node: Any) -> str:
@@ -73,7 +95,7 @@ def random_ops() -> Iterator[set[str]]:
 
     def note(op_type: Any, *args: Any, **kwargs: Any) -> None:
         name = op_type.decode() if isinstance(op_type, bytes) else op_type
-        if any(word in name for word in ("Random", "Shuffle", "TruncatedNormal", "Multinomial")):
+        if SAMPLER.search(name) and not NO_SAMPLER.search(name) and draws.settings.sharing:
             seen.add(name)
 
     with op_callback(note):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
-from ... import workloads
+from ... import draws, workloads
 from ...backends import backend
-from ...backends.keras import draws
+from ...compared import Compared, report_conventions
 from ...loaded import Loaded, Training
-from ...protocol import Request
+from ...protocol import Gap, Note
 from ...task import Task
 from .events import Randomness
 from .lockstep import Lockstep
@@ -19,17 +19,24 @@ STEPS = 10
 
 
 @dataclass(frozen=True)
-class RecordTensors(Request):
-    budget: int
+class RecordTensors(Compared):
+    budget: int = 64
     """The most batches in an epoch of the untouched data."""
     batch_size: int | None = None
-    repeats: int = 0
-    """Do it this many times from weights that are moved by `nudge`. How far those runs land from
-    the first shows how much of a difference is the workload's own randomness or rounding."""
+    repeats: tuple[int, ...] = ()
+    """Do it once for each, from weights that are moved by `nudge`. How far those runs land from
+    the first shows how much of a difference is the workload's own rounding."""
     nudge: float = 0
 
-    def run(self, task: Task) -> None:
+    def measure(self, task: Task) -> None:
+        if task.workload.form == "step" and self.repeats:
+            # Its model may be built as the file is loaded, so a repeat has a worker of its own.
+            draws.settings.nudge, draws.settings.pattern = self._nudge(self.repeats[0])
         workloads.use(task, partial(self._check, task))
+
+    def _nudge(self, repeat: int) -> tuple[float, int]:
+        """Opposite nudges in turn: a value at a kink crosses it in one of the two."""
+        return self.nudge * (-1) ** repeat, repeat // 2
 
     def _check(self, task: Task, loaded: Loaded) -> None:
         recorder = Recorder(task)
@@ -37,19 +44,25 @@ class RecordTensors(Request):
             lockstep = None
             if isinstance(loaded, Training):
                 lockstep = Lockstep(loaded, recorder, self.budget, self.batch_size)
-            for repeat in range(self.repeats or 1):
-                if self.repeats:
-                    # Opposite nudges in turn: a value at a kink crosses it in one of the two.
-                    recorder.begin_repeat(repeat, self.nudge * (-1) ** repeat, repeat // 2)
+            for repeat in self.repeats or [None]:
+                if repeat is not None:
+                    recorder.begin_repeat(repeat, *self._nudge(repeat))
                 lockstep.run() if lockstep else _call_steps(loaded, recorder)
-        if lockstep:
-            lockstep.report()
-        else:
-            task.emit(Randomness(None, bool(drew or loaded.drew), bool(drew or loaded.drew)))
+        unshared = sorted(drew | loaded.drew)
+        task.emit(
+            lockstep.randomness() if lockstep else Randomness(None, bool(unshared), bool(unshared))
+        )
+        if unshared:
+            task.emit(Gap(f"The draws of {', '.join(unshared)} can't be made equal."))
+        if recorder.limits:
+            task.emit(
+                Note(f"The float64 reference doesn't cover {', '.join(sorted(recorder.limits))}.")
+            )
+        if not self.repeats:
+            report_conventions(task)
 
 
 def _call_steps(loaded: Loaded, recorder: Recorder) -> None:
-    draws.start(recorder.nudge, recorder.pattern)
     recorder.task.progress("load")
     step = loaded.module.make_step()
     for number in range(1, STEPS + 1):

@@ -39,6 +39,7 @@ class Tensor(Event, tag="tensor"):
     value: float | None = None
     checks: list[Comparison] = field(default_factory=list)
     drawn: bool = False
+    """Whether it holds the framework's own draws, so that only its mean and spread can agree."""
     repeat: int | None = None
     file: str = ""
 
@@ -49,12 +50,13 @@ class Tensor(Event, tag="tensor"):
 
 @dataclass
 class Randomness(Event, tag="randomness"):
-    """Where the workload draws from TensorFlow, whose seeds differ by release and device."""
+    """Where the workload draws from a sampler that isn't shared between the sides."""
 
     data: Literal["order", "values"] | None = None
     training: bool = False
     inference: bool = False
     sums_duplicates: bool | None = None
+    """Only in records from before conventions were aligned."""
 
 
 @dataclass
@@ -64,3 +66,5 @@ class Attempt(Event, tag="attempt"):
     entry: str
     batch: int | None
     error: str | None
+    only_fits: bool = False
+    """Whether the workload's author may have meant it for `fit` alone."""

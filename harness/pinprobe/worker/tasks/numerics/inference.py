@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ... import draws
 from ...backends import backend, keras
+from ...backends.keras import initial
 from ...data import Batch, Examples, named
 from ...nests import each, flatten, is_float, numbers
 from ...reference import distance
 from ...reference.expected import Expected, loss_from_outputs
 from ...state import State, as_tensors
+from ...task import describe
+from .events import Attempt, Comparison
 from .recorder import TINY, Place, Recorder
 from .training import record_gradients
 
@@ -38,6 +41,27 @@ def record_outputs(
         )
 
 
+def record_initializers(recorder: Recorder) -> None:
+    """What the real initializers give, against the formula that took their place."""
+    for name, (initializer, shape) in initial.examples.items():
+        real = backend().to_array(initializer(shape)).astype("float32")
+        error = distance.moments(
+            real, initial.formula(initializer, shape, draws.generator("")), TINY
+        )
+        # Chance moves the mean of 200 draws by 0.07 of their spread, and truncation cuts 0.12.
+        check = Comparison("reference", error, slack=0.05 + 1.5 / real.size**0.5)
+        label = f"the mean or spread of the initializer {name}"
+        recorder.tensor(
+            Place("build", 0, None),
+            "output",
+            name,
+            real.std(),
+            label=label,
+            drawn=True,
+            checks=[check],
+        )
+
+
 class Inference:
     def __init__(self, state: State, examples: Examples, recorder: Recorder) -> None:
         self.model, self.state, self.examples, self.recorder = (
@@ -55,9 +79,13 @@ class Inference:
         batch, expected = self._start(_with_short_batch(size))
         outputs = self.model.predict(named(batch)["x"], batch_size=size, verbose=0)
         eager = None
-        with contextlib.suppress(Exception):  # `predict` adapts inputs that a plain call refuses.
+        try:
             keras.reset_states(self.model)
             first, second = (self.model(as_tensors(batch[0]), training=False) for _ in range(2))
+        except Exception as error:  # `predict` adapts inputs that a plain call refuses.
+            self.recorder.task.emit(Attempt("eager call", size, describe(error)[:2000]))
+        else:
+            self.recorder.task.emit(Attempt("eager call", size, None))
             record_outputs(self.recorder, place._replace(entry="eager call"), first, expected)
             twice = zip(numbers(flatten(first), ""), numbers(flatten(second), ""))
             if all(distance.worst(a, b, TINY) < 1e-5 for (_, a), (_, b) in twice):
@@ -79,26 +107,21 @@ class Inference:
         if rows > size and expected and "loss" in expected.values:
             self._evaluate_to_a_short_batch(place._replace(batch=rows - size), size, expected)
 
-    def tape(self, place: Place, size: int, in_graph: bool) -> None:
-        """Gradients with dropout off, which can be compared where those of training can't."""
+    def tape(self, place: Place, size: int) -> None:
+        """Gradients in eager mode, outside of Keras's own training step."""
         self.state.restore(self.recorder.nudge, self.recorder.pattern)
-        batch = self.examples.take(size)
-
-        def gradients(x: Any) -> Any:
-            return backend().gradients(self.model, x, self.state.trainable, _direction)
-
-        compute = backend().compiled(gradients) if in_graph else gradients
-        output, found = compute(as_tensors(batch[0]))
+        batch, weights = self.examples.take(size), self.state.trainable
+        output, found = backend().gradients(self.model, as_tensors(batch[0]), weights, _direction)
         along = _direction(output.shape)
         expected = self.recorder.expect(self.model, batch, gradients=True, along=along)
         arrays = {
             i: array for i, gradient in enumerate(found) for _, array in numbers(gradient, "")
         }
-        record_gradients(self.recorder, place, self.state.trainable, arrays, expected)
+        record_gradients(self.recorder, place, self.state, arrays, expected)
 
     def noise(self, size: int) -> None:
-        """How much training-mode outputs change from call to call: dropout that is stuck, absent
-        or wrongly scaled shows here, where a loss would hide it."""
+        """How much training-mode outputs change from call to call, with the real samplers.
+        Dropout that is stuck, absent or wrongly scaled shows here, where shared draws hide it."""
         self.state.restore(self.recorder.nudge, self.recorder.pattern)
         x = as_tensors(self.examples.take(size)[0])
         call = backend().compiled(lambda x: flatten(self.model(x, training=True))[0])
@@ -107,7 +130,13 @@ class Inference:
         place = Place("a graph with training on", 1, None, training=True, own=False)
         floor = 1e-2 * float(np.sqrt(np.mean(np.nan_to_num(calls[0]) ** 2)))
         self.recorder.tensor(
-            place, "output", "noise", change, label="the change between two calls", floor=floor
+            place,
+            "output",
+            "noise",
+            change,
+            label="the change between two calls",
+            floor=floor,
+            drawn=True,
         )
 
     def parts(self) -> None:

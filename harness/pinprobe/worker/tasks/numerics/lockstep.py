@@ -5,21 +5,20 @@ from __future__ import annotations
 import contextlib
 from typing import Any, Iterator
 
+from ... import draws
 from ...backends import backend, keras
-from ...backends.keras import draws
-from ...backends.keras.draws import drawing_values
 from ...backends.keras.gradients import GradientRecorder
+from ...backends.keras.structure import label
 from ...data import Batch, Examples, length, named
 from ...loaded import Training
 from ...nests import each, flatten
-from ...protocol import Note
 from ...state import value_of
 from ...task import describe
 from . import untouched
 from .events import Attempt, Randomness
-from .inference import ODD, Inference, record_outputs
+from .inference import ODD, Inference, record_initializers, record_outputs
 from .recorder import Place, Recorder
-from .training import Run, label
+from .training import Run
 
 SIZES = (1, ODD, 128)
 MAIN_STEPS = 6
@@ -37,11 +36,8 @@ class Lockstep:
         self.task = recorder.task
         self.task.progress("data")
         with backend().random_ops() as drew:
-            self.source = workload.source()
-            self.examples = Examples(self.source, self.budget)
+            self.examples = Examples(workload.source(), self.budget)
         self.data_drew = drew | workload.drew
-        if self.data_drew:
-            self.examples.forget_order()
         workload.describe(self.task)
         self.size = batch_size or self.examples.batch_size
         self.state = workload.state
@@ -55,7 +51,7 @@ class Lockstep:
         self._inputs()
         # First, since the graphs traced for real data mostly serve the other batch sizes too.
         with self._trying("fit", self.size, "training", vital=True):
-            untouched.fit(self.workload, self.state, self.recorder, self.source, self.budget)
+            untouched.fit(self.workload, self.state, self.recorder, self.budget)
         with self._trying("evaluate on the data", self.size, "inference"):
             untouched.evaluate(self.workload, self.state, self.recorder, self.budget)
         inference = Inference(self.state, self.examples, self.recorder)
@@ -73,29 +69,24 @@ class Lockstep:
         if self.examples.regular and keras.steps_per_execution(self.model) == 1:
             with self._trying("fit to a short batch", None, "training"):
                 self._fit_to_a_short_batch()
+        if self.examples.regular and len(flatten(self.examples.table[1])) > 1:
+            with self._trying("fit on whole batches", None, "training"):
+                self._fit_on_whole_batches()
         size = min(self.size, ODD) if self.examples.regular else self.size
-        for entry in ("eager tape", "graph tape") if self.drew["training"] else ("eager tape",):
-            with self._trying(entry, None, "inference"):
-                inference.tape(self._place(entry, size), size, in_graph=entry == "graph tape")
+        with self._trying("eager tape", None, "inference"):
+            inference.tape(self._place("eager tape", size), size)
         if keras.has_own_step(self.model):
             with self._trying("the model's networks", None, "inference"):
                 inference.parts()
-        if not self.task.workload.builtin:  # None of those is random.
-            with self._trying("a graph with training on", None, "training"):
+        if (draws.settings.made and not self.task.workload.builtin) or self.drew["training"]:
+            with self._trying("a graph with training on", None, "training"), draws.real():
                 inference.noise(self.size)
+        with self._trying("the real initializers", None, "inference"), draws.real():
+            record_initializers(self.recorder)
 
-    def report(self) -> None:
-        shuffles = not drawing_values(self.data_drew)
-        randomness = Randomness(
-            data=None if not self.data_drew else "order" if shuffles else "values",
-            training=bool(self.drew["training"]),
-            inference=bool(self.drew["inference"]),
-            sums_duplicates=self.spy.sums_duplicates(),
-        )
-        self.task.emit(randomness)
-        if self.recorder.limits:
-            limits = ", ".join(sorted(self.recorder.limits))
-            self.task.emit(Note(f"The float64 reference doesn't cover {limits}."))
+    def randomness(self) -> Randomness:
+        data: Any = "values" if self.data_drew else None
+        return Randomness(data, bool(self.drew["training"]), bool(self.drew["inference"]))
 
     def _sizes(self) -> list[int]:
         if not self.examples.regular:
@@ -117,31 +108,23 @@ class Lockstep:
             except Exception as error:
                 if vital or (asked and not self.workload.may_refuse(entry)):
                     raise
-                self.task.emit(Attempt(entry, size, _both_ends(error)))
+                self.task.emit(Attempt(entry, size, _both_ends(error), self.workload.only_fits))
             else:
                 self.task.emit(Attempt(entry, size, None))
         if "on the data" not in entry:  # What that one draws is the pipeline's.
-            self.drew[mode] |= drawing_values(drew)
+            self.drew[mode] |= drew
 
     def _place(self, entry: str, size: int, step: int = 1, training: bool = False) -> Place:
         return Place(entry, step, size, step > 1, training, own=size == self.size)
 
     def _inputs(self) -> None:
-        examples = self.examples
-        if self.recorder.repeat and self.data_drew:
-            examples = Examples(self.source, self.budget)
-            examples.forget_order()
-        for name, part in zip(("x", "y", "sample weights"), examples.table):
+        for name, part in zip(("x", "y", "sample weights"), self.examples.table):
             self.recorder.nest(Place("data", 0, None), "data", name, flatten(part) or None)
         self.state.restore()
-        for index, weight in enumerate([*self.state.trainable, *self.state.kept]):
-            value = value_of(weight)
-            about: dict[str, Any] = {
-                "label": f"the initial {label(weight)}",
-                "drawn": draws.was_drawn(value),
-            }
+        for name, weight in zip(self.state.names, [*self.state.trainable, *self.state.kept]):
+            about = f"the initial {label(weight)}"
             self.recorder.tensor(
-                Place("build", 0, None), "weight", f"weight {index}", value, **about
+                Place("build", 0, None), "weight", name, value_of(weight), label=about
             )
 
     def _start_run(self) -> Run:
@@ -159,7 +142,7 @@ class Lockstep:
                 expected = run.expected if same else self.recorder.expect(self.model, batch)
                 with backend().random_ops() as drew:
                     outputs = self.model.predict_on_batch(named(batch)["x"])
-                self.drew["inference"] |= drawing_values(drew)
+                self.drew["inference"] |= drew
                 record_outputs(
                     self.recorder, self._place("predict_on_batch", size, step), outputs, expected
                 )
@@ -170,9 +153,19 @@ class Lockstep:
             self.recorder.logs(place, logs, expected=(run.expected, "loss"))
             run.after(place)
 
+    def _fit_on_whole_batches(self) -> None:
+        """Releases average each output's loss over batches or over examples: here, the same."""
+        self.state.restore(self.recorder.nudge, self.recorder.pattern)
+        rows = named(self.examples.take(2 * self.size))
+        history = self.workload.fit(self.task, "fit", **rows, batch_size=self.size)
+        place = self._place("fit on whole batches", self.size, 2, training=True)
+        self.recorder.logs(place, {name: values[0] for name, values in history.items()})
+
     def _fit_to_a_short_batch(self) -> None:
+        """A model that may refuse `train_on_batch` takes more steps here."""
         size, run = self.size, self._start_run()
-        rows = self.examples.take(size + max(1, size // 6))
+        whole = MAIN_STEPS // 2 if self.workload.only_fits else 1
+        rows = self.examples.take(whole * size + max(1, size // 6))
 
         def cut(index: int) -> Batch:
             return each(lambda leaf: leaf[index * size : (index + 1) * size], rows)

@@ -63,7 +63,8 @@ class Recorder:
         floor: float = 0,
         expected: tuple[Expected | None, Any] = (None, None),
         rivals: dict[Any, list[Any]] | None = None,
-        **more: Any,
+        drawn: bool = False,
+        checks: list[Comparison] | None = None,
     ) -> None:
         """`name` is the same in every pair, and `label` is for people.
 
@@ -72,7 +73,7 @@ class Recorder:
         """
         value = np.asarray(value)
         floor = max(floor, FLOORS.get(role, TINY))
-        checks = [
+        checks = checks or [
             Comparison(who, min(distance.worst(value, v, floor) for v in right))
             for who, right in (rivals or {}).items()
         ]
@@ -92,7 +93,7 @@ class Recorder:
             checks=checks,
             repeat=self.repeat,
             file=self.task.save(flat[:: (1 + flat.size // MOST_ELEMENTS) | 1]),
-            **more,
+            drawn=drawn,
         )
         self.task.emit(tensor)
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from typing import Any
 
 import numpy as np
 
 from ...backends import keras
 from ...backends.keras.gradients import GradientRecorder
+from ...backends.keras.structure import label
 from ...data import Batch
 from ...reference import Unknown
 from ...reference.expected import Expected
@@ -22,14 +22,10 @@ MANY_WEIGHTS = 40
 """With more tensors than this, only the first two steps of a run are kept tensor by tensor."""
 
 
-def label(weight: Any) -> str:
-    return str(getattr(weight, "path", None) or weight.name).split(":")[0]
-
-
 def record_gradients(
     recorder: Recorder,
     place: Place,
-    weights: list[Any],
+    state: State,
     gradients: dict[int, Any],
     expected: Expected | None,
 ) -> None:
@@ -38,9 +34,9 @@ def record_gradients(
         recorder.tensor(
             place,
             "gradient",
-            f"gradient {index}",
+            f"gradient {state.names[index]}",
             gradients[index],
-            label=f"the gradient of {label(weights[index])}",
+            label=f"the gradient of {label(state.trainable[index])}",
             floor=NOISE_SHARE * float(max(sizes)),
             expected=(expected, index),
         )
@@ -54,42 +50,54 @@ class Run:
     ) -> None:
         self.state, self.spy, self.recorder, self.class_weight = state, spy, recorder, class_weight
         self.expected: Expected | None = None
+        self._steps = 0
         self.updates: Updates | None = None
-        with contextlib.suppress(Unknown):
-            self.updates = Updates(getattr(state.model, "optimizer", None))
+        try:
+            self.updates = Updates(state.model)
+        except Unknown as unknown:
+            recorder.limits.add(str(unknown))
         state.restore(recorder.nudge, recorder.pattern)
 
     def before(self, batch: Batch) -> None:
         self.start = [value_of(weight) for weight in self.state.trainable]
         self.expected = self.recorder.expect(
-            self.state.model, self._weighted(batch), training=True, gradients=True
+            self.state.model,
+            self._weighted(batch),
+            training=True,
+            gradients=True,
+            clock=self._steps,
         )
 
     def after(self, place: Place) -> None:
+        self._steps += 1
         weights, gradients = self.state.trainable, self.spy.gradients()
         if len(weights) > MANY_WEIGHTS and place.step > 2:
             return
-        record_gradients(self.recorder, place, weights, gradients, self.expected)
+        record_gradients(self.recorder, place, self.state, gradients, self.expected)
+        right = self._right_updates(gradients, place.step)
         for index, weight in enumerate(weights):
             self.recorder.tensor(
                 place._replace(trained=True),
                 "update",
-                f"update {index}",
+                f"update {self.state.names[index]}",
                 value_of(weight) - self.start[index],
                 label=f"the update of {label(weight)}",
                 floor=NOISE_SHARE * float(np.abs(self.start[index]).max(initial=0)),
-                rivals=self._right_update(index, gradients, place.step),
+                rivals={"reference": [right[index]]} if index in right else {},
             )
-        for index, weight in enumerate(self.state.kept):
+        for name, weight in zip(self.state.names[len(weights) :], self.state.kept):
             self.recorder.tensor(
-                place, "state", f"state {index}", value_of(weight), label=label(weight)
+                place, "state", f"state {name}", value_of(weight), label=label(weight)
             )
 
-    def _right_update(self, index: int, gradients: dict[int, Any], step: int) -> dict[str, Any]:
-        constrained = keras.may_be_constrained(self.state.trainable[index])
-        if not self.updates or index not in gradients or index in self.spy.sparse or constrained:
+    def _right_updates(self, gradients: dict[int, Any], step: int) -> dict[int, Any]:
+        weights = self.state.trainable
+        if not self.updates or self.recorder.repeat is not None:
             return {}
-        return {"reference": [self.updates.next(index, gradients[index], step)]}
+        right = self.updates.next(weights, self.start, gradients, self.spy.sparse, step)
+        return {
+            i: update for i, update in right.items() if not keras.may_be_constrained(weights[i])
+        }
 
     def _weighted(self, batch: Batch) -> Batch:
         x, y, weights = batch

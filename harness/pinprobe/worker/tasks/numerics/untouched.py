@@ -18,10 +18,9 @@ def _cut(workload: Training, budget: int) -> int | None:
     return None if workload.source().steps(budget) is not None else budget
 
 
-def fit(workload: Training, state: State, recorder: Recorder, first: Source, budget: int) -> None:
+def fit(workload: Training, state: State, recorder: Recorder, budget: int) -> None:
     cut, asked = _cut(workload, budget), workload.arguments.get("steps_per_epoch")
-    # A repeat reads on in the source that it has, which then shuffles anew.
-    source = first if recorder.repeat and hasattr(first.data, "take") else workload.source()
+    source = workload.source()
     if asked and not source.arrays:
         given = {"x": source.data, "steps_per_epoch": min(asked, budget)}
     else:

@@ -15,10 +15,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from ... import heap, workloads
+from ... import draws, heap, workloads
 from ...backends import backend
 from ...loaded import Loaded, Training
-from ...protocol import Event, Note, Request
+from ...protocol import Event, Gap, Request
 from ...task import Task, describe
 from . import entries
 
@@ -65,6 +65,8 @@ class Turn(Event, tag="turn"):
     seconds: float | None = None
     """None where no step was taken."""
     memory: Memory | None = None
+    cpu: float = 0
+    """The processor seconds of the turn, which other programs' load doesn't change."""
     entries: list[str] = field(default_factory=list)
     """In the first answer: what the workload offers."""
 
@@ -76,6 +78,7 @@ class Stop(BaseException):
 @dataclass(frozen=True)
 class TakeTurns(Request):
     def run(self, task: Task) -> None:
+        draws.settings.sharing = False
         workloads.use(task, partial(_serve, task))
 
 
@@ -99,7 +102,7 @@ def _serve(task: Task, loaded: Loaded) -> None:
             optional = isinstance(loaded, Training) and loaded.may_refuse(begin.entry)
             if turns.step or begin.entry == "fit" or not (optional or begin.entry == "cached"):
                 raise
-            task.emit(Note(f"The model refuses {begin.entry}: {describe(error)[:200]}"))
+            task.emit(Gap(f"The model refuses {begin.entry}: {describe(error)[:200]}"))
             task.emit(Turn())
 
 
@@ -118,14 +121,14 @@ class Turns:
             if now - self._told > PROGRESS_EVERY:
                 self._tell(now)
             return
-        seconds = now - self._began
+        seconds, cpu = now - self._began, time.process_time() - self._cpu
         self.open.close()
         if self.step == 1:
             seconds = self.loaded.first_calls.setdefault(self.entry, seconds)
             gc.freeze()  # Collections would otherwise visit the graph that was just traced.
         if self._take.profile:
             self.task.emit(_per_step(self.entry, self._profile, self._take.steps))
-        self.task.emit(Turn(seconds, _memory() if self._take.memory else None))
+        self.task.emit(Turn(seconds, _memory() if self._take.memory else None, cpu))
         take = self.task.receive()
         if take is None:
             tracemalloc.stop()
@@ -139,7 +142,7 @@ class Turns:
         if take.profile:
             self._profile = self.open.enter_context(backend().profile(self.task.folder))
         self._tell(time.perf_counter())
-        self._began = time.perf_counter()
+        self._cpu, self._began = time.process_time(), time.perf_counter()
 
     def _tell(self, now: float) -> None:
         self._told = now

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -57,6 +59,22 @@ class Builtin:
 
     def __reduce__(self) -> str:
         return self._name
+
+
+def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
+    """Make `owner.name(...)` call `hook(original, ...)`, once however often it is asked for."""
+    original = getattr(owner, name, None)
+    if original is None or hook in getattr(original, "_pinprobe_hooks", ()):
+        return
+
+    def call(*args: Any, **options: Any) -> Any:
+        return hook(original, *args, **options)
+
+    like(original, call)._pinprobe_hooks = (*getattr(original, "_pinprobe_hooks", ()), hook)
+    vars(call)["__signature__"] = None
+    with contextlib.suppress(TypeError, ValueError):  # TensorFlow doesn't follow `__wrapped__`.
+        vars(call)["__signature__"] = inspect.signature(original)
+    setattr(owner, name, staticmethod(call) if name == "__new__" else call)
 
 
 def rebind(pairs: Sequence[tuple[Any, Any]]) -> None:

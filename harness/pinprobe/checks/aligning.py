@@ -1,0 +1,36 @@
+"""Run a task on every side, and again with the conventions in which they differ made alike."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from pinprobe.checks.conventions import Aligned, differing
+from pinprobe.model.record import Side
+from pinprobe.supervisor.cache import Outcome, TaskCache
+from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.compared import Compared
+
+R = TypeVar("R", bound=Compared)
+_known: WeakKeyDictionary[TaskCache, dict[str, list[Aligned]]] = WeakKeyDictionary()
+"""What a run's earlier checks have found, which spares the later ones a first round."""
+
+
+def run_aligned(
+    sides: Sides, request: R, run: Callable[[R], dict[Side, Outcome]] | None = None
+) -> tuple[R, dict[Side, Outcome]]:
+    """Returns the request that counted, and its outcomes."""
+    run = run or sides.run_everywhere
+    key = repr((sides.targets.subject, sides.targets.baseline, sides.workload))
+    known = _known.setdefault(sides.cache, {}).setdefault(key, [])
+    while True:
+        request = replace(request, aligned=tuple(sorted({found.name for found in known})))
+        outcomes = run(request)
+        subject = outcomes["subject"]
+        found = (differing(subject.trace, side, each.trace) for side, each in outcomes.items())
+        new = [each for some in found for each in some if each.name not in request.aligned]
+        if not new:
+            return request, outcomes | {
+                "subject": replace(subject, trace=subject.trace.plus(known))
+            }
+        known += new

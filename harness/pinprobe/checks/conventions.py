@@ -1,0 +1,56 @@
+"""Where two sides take different right ways, and what that means to the user."""
+
+from dataclasses import dataclass
+from math import dist
+
+from pinprobe.checks.judgement import Judgement, side_name
+from pinprobe.model.record import Result, Side, Trace
+from pinprobe.worker.protocol import REPEATED_ROWS, Convention, Event
+
+ROWS = {
+    "summed": "adds up the row's gradients first",
+    "squared apart": "squares each use of the row separately, which makes its step larger",
+    "unused rows rest": "adds them up, and leaves alone the rows that a batch doesn't use",
+}
+
+
+@dataclass
+class Aligned(Event, tag="aligned"):
+    name: str
+    side: Side
+    ours: str
+    theirs: str
+
+
+def differing(subject: Trace, side: Side, witness: Trace) -> list[Aligned]:
+    dense = {REPEATED_ROWS: Convention(REPEATED_ROWS, "summed")}
+    ours, theirs = (dense | {c.name: c for c in t.of(Convention)} for t in (subject, witness))
+    return [
+        Aligned(name, side, ours[name].value, theirs[name].value)
+        for name in sorted(ours.keys() & theirs.keys())
+        if _excused(ours[name], theirs[name]) and not (subject.failure or witness.failure)
+    ]
+
+
+def _excused(ours: Convention, theirs: Convention) -> bool:
+    if ours.value == theirs.value:
+        return False
+    if ours.name == REPEATED_ROWS:
+        return ours.value in ROWS and theirs.value in ROWS
+    return dist(ours.figures, theirs.figures) > 1e-4
+
+
+def explain(result: Result, judgement: Judgement) -> None:
+    for found in result.subject.of(Aligned):
+        if found.name == REPEATED_ROWS:
+            judgement.differences.append(
+                f"A real difference, and no fault: where a batch of {result.workload} uses an "
+                f"embedding row more than once, this pair's optimizer {ROWS[found.ours]}, and "
+                f"{side_name(result, found.side)} it {ROWS[found.theirs]}. Your own runs will "
+                "train to other numbers. The comparison was made with dense gradients on both."
+            )
+        else:
+            judgement.gaps.append(
+                f"{found.name} makes other images from the same draws in {found.ours} than in "
+                f"{found.theirs}, so it was turned off on every side."
+            )

@@ -1,0 +1,111 @@
+"""Make a Keras Sequence give the same batches on every side.
+
+Releases look ahead by different numbers of batches, and in other threads. That must not move the
+random streams from which a Sequence augments or shuffles.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import random
+import threading
+import weakref
+from dataclasses import dataclass, field
+from typing import Any, Iterator
+
+import numpy as np
+
+from ... import draws
+from ...patching import wrap
+
+LOOKED_AT = 4
+"""Keras reads this many of the first batches, or fewer, to learn their shapes."""
+_lock = threading.RLock()
+
+
+@dataclass
+class _State:
+    attributes: dict[str, Any]
+    most: int | None = None
+    epoch: int = 0
+    first: dict[int, Any] = field(default_factory=dict)
+
+
+_states: weakref.WeakKeyDictionary[Any, _State] = weakref.WeakKeyDictionary()
+
+
+def steady(sequence: Any) -> None:
+    if sequence not in _states:
+        kept = (np.random.RandomState, np.random.Generator, random.Random, list, np.ndarray)
+        small = {k: v for k, v in vars(sequence).items() if isinstance(v, kept)}
+        _states[sequence] = _State({k: _copy(v) for k, v in small.items()})
+        wrap(type(sequence), "__getitem__", _item)
+        wrap(type(sequence), "__len__", _length)
+        wrap(type(sequence), "on_epoch_end", _epoch_end)
+
+
+def rewind(sequence: Any) -> None:
+    """Put its order and its generators back as they were when it was first seen."""
+    steady(sequence)
+    state = _states[sequence]
+    vars(sequence).update({name: _copy(value) for name, value in state.attributes.items()})
+    _states[sequence] = _State(state.attributes)
+
+
+@contextlib.contextmanager
+def shortened(sequence: Any, most: int) -> Iterator[None]:
+    steady(sequence)
+    before, _states[sequence].most = _states[sequence].most, most
+    try:
+        yield
+    finally:
+        _states[sequence].most = before
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.copy() if value.ndim == 1 else value  # An order has one axis; data has more.
+    return list(value) if isinstance(value, list) else copy.deepcopy(value)
+
+
+@contextlib.contextmanager
+def _seeded(*key: int) -> Iterator[None]:
+    with _lock, draws.drawing(draws.Drawer(f"batch {key}", once=True)):
+        before = random.getstate(), np.random.get_state()
+        random.seed(str(key))
+        np.random.seed(key)
+        try:
+            yield
+        finally:
+            random.setstate(before[0])
+            np.random.set_state(before[1])
+
+
+def _state(sequence: Any) -> _State | None:
+    return _states.get(sequence) if draws.settings.sharing else None
+
+
+def _item(original: Any, sequence: Any, index: Any) -> Any:
+    state = _state(sequence)
+    if state is None or not isinstance(index, (int, np.integer)) or index < 0:
+        return original(sequence, index)
+    if index in state.first:
+        return state.first[int(index)]
+    with _seeded(state.epoch, int(index)):
+        batch = original(sequence, index)
+    return state.first.setdefault(int(index), batch) if index < LOOKED_AT else batch
+
+
+def _length(original: Any, sequence: Any) -> int:
+    state = _state(sequence)
+    return min(original(sequence), state.most) if state and state.most else original(sequence)
+
+
+def _epoch_end(original: Any, sequence: Any) -> Any:
+    state = _state(sequence)
+    if state is None:
+        return original(sequence)
+    state.epoch, state.first = state.epoch + 1, {}
+    with _seeded(state.epoch):
+        return original(sequence)

@@ -1,0 +1,103 @@
+"""The known ways in which two correct releases differ.
+
+Each is measured on every side. Where the sides differ, they run again with it `aligned`, and all
+else must then agree.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any, Iterator
+
+import numpy as np
+
+from ... import draws
+from ...nests import flatten
+from ...patching import like
+from ...protocol import REPEATED_ROWS, Convention
+from .. import backend
+from . import is_stock, optimizers, package_of
+
+aligned: set[str] = set()
+"""REPEATED_ROWS makes sparse gradients dense. An augmentation layer's class turns it off."""
+_sparse: dict[str, Any] = {}
+_augmenters: dict[str, tuple[Any, tuple[int, ...]]] = {}
+
+
+@contextlib.contextmanager
+def _watch(optimizer: Any, pairs: optimizers.Pairs) -> Iterator[None]:
+    for index, (gradient, weight) in enumerate(pairs):
+        if hasattr(gradient, "dense_shape"):
+            _sparse.setdefault(type(optimizer).__name__, optimizer)
+            if REPEATED_ROWS in aligned:
+                pairs[index] = backend().dense(gradient), weight
+    yield
+
+
+optimizers.listeners.append(_watch)
+
+
+def drew(layer: Any, inputs: Any) -> None:
+    name, given = type(layer).__name__, flatten(inputs)[:1]
+    if name.startswith("Random") and is_stock(type(layer)) and hasattr(given[0], "shape"):
+        shape = tuple(length or 32 for length in tuple(given[0].shape)[-3:])
+        _augmenters.setdefault(name, (layer, (4, *shape)))
+
+
+def turn_off(layer: Any) -> None:
+    """Not by passing `training=False`, which Keras 3 would hand on to the layers that follow."""
+    if "call" not in vars(layer):
+        call = layer.call
+        vars(layer)["call"] = like(call, lambda inputs, *_, **__: call(inputs, training=False))
+
+
+def measure() -> list[Convention]:
+    found = []
+    with optimizers.unheard():
+        for optimizer in _sparse.values():
+            with contextlib.suppress(Exception):  # Without an answer, nothing is excused.
+                found.append(Convention(REPEATED_ROWS, _repeated_rows(optimizer)))
+    for name, (layer, shape) in list(_augmenters.items()):
+        with contextlib.suppress(Exception):
+            found.append(_augmentation(name, layer, shape))
+    return found
+
+
+def _repeated_rows(optimizer: Any) -> str:
+    """How the optimizer treats a sparse gradient that names row 0 twice, and next only row 1."""
+    config = {**optimizer.get_config(), "learning_rate": 0.1}
+
+    def rows_after_each_step(dense: bool) -> Any:
+        weight, fresh = (
+            backend().variable(np.zeros((2, 1), "float32")),
+            type(optimizer).from_config(config),
+        )
+        seen = []
+        for rows, values in (([0, 0], [[0.1], [0.2]]), ([1], [[0.3]])):
+            gradient = backend().sparse_rows(values, rows, [2, 1])
+            fresh.apply_gradients([(backend().dense(gradient) if dense else gradient, weight)])
+            seen.append(backend().to_array(weight)[0, 0].item())
+        return np.array(seen)
+
+    sparse, dense = rows_after_each_step(False), rows_after_each_step(True)
+    if np.allclose(sparse, dense, rtol=1e-3, atol=0):
+        return "summed"
+    # Dividing by the root of 0.1^2 + 0.2^2, and not of 0.3^2. Adagrad adds its first accumulator.
+    floor = config.get("initial_accumulator_value", 0)
+    if np.isclose(sparse[0] / dense[0], np.sqrt((floor + 0.09) / (floor + 0.05)), rtol=1e-2):
+        return "squared apart"
+    resting = np.isclose(sparse[0], dense[0], rtol=1e-3) and sparse[1] == sparse[0]
+    return "unused rows rest" if resting else "unknown"
+
+
+def _augmentation(name: str, layer: Any, shape: tuple[int, ...]) -> Convention:
+    """What a copy of the layer makes of fixed images and fixed draws."""
+    images = draws.sample("uniform", "images", shape) * np.linspace(0, 255, shape[-2])[:, None]
+    copy = type(layer).from_config(layer.get_config())
+    vars(copy)["_pinprobe_key"] = name
+    with draws.drawing(draws.Drawer("example")):
+        output = backend().to_array(copy(backend().to_tensor(images, "float32"), training=True))
+    along = draws.sample("normal", "direction", (8, output.size))
+    figures = along @ output.ravel().astype("float64") / np.linalg.norm(output.ravel())
+    family = "Keras 3" if hasattr(package_of(layer), "ops") else "Keras 2"
+    return Convention(name, family, figures.tolist())

@@ -1,0 +1,93 @@
+"""Put our hooks into each Keras that a workload imports, and tell `draws` who is drawing."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any, Callable, Iterator
+
+from ... import draws
+from ...patching import when_imported, wrap
+from .. import backend
+from . import conventions, initial, optimizers, optimizers_of, structure
+
+INFERENCE = ("evaluate", "predict", "test_on_batch", "predict_on_batch")
+_installed: set[int] = set()
+
+
+def install(listener: Callable[[Any], None] | None = None) -> None:
+    """`listener` is called with each package, now or when it is imported, after our own hooks."""
+
+    def hook(package: Any) -> None:
+        if hasattr(package, "Model") and id(package.Model) not in _installed:
+            _installed.add(id(package.Model))
+            _hook(package)
+        if hasattr(package, "Model") and listener:
+            listener(package)
+
+    backend().share_draws()
+    hook(backend().keras)
+    for name in ("keras", "tf_keras"):
+        when_imported(name, hook)
+
+
+def _hook(package: Any) -> None:
+    for part in (initial, structure, optimizers):
+        part.install(package)
+    wrap(package.layers.Layer, "__call__", _call)
+    wrap(package.layers.Layer, "_maybe_build", _build)
+    for name in ("fit", "train_on_batch"):
+        wrap(package.Model, name, _train)
+    for name in INFERENCE:
+        wrap(package.Model, name, _infer)
+
+
+def _call(original: Any, layer: Any, *args: Any, **options: Any) -> Any:
+    # Some releases draw a recurrent layer's masks in the layer, and some in its cell.
+    is_cell = hasattr(type(layer), "get_dropout_mask") or hasattr(layer, "_dropout_mask_cache")
+    if not draws.settings.sharing or (is_cell and draws.stack() and draws.stack()[-1].recurrent):
+        return original(layer, *args, **options)
+    if type(layer).__name__ in conventions.aligned:
+        conventions.turn_off(layer)
+    drawer = draws.inner(structure.key_of(layer) or "", recurrent=hasattr(layer, "cell"))
+    with draws.drawing(drawer):
+        result = original(layer, *args, **options)
+    if drawer.count:
+        conventions.drew(layer, args)
+    return result
+
+
+def _build(original: Any, *args: Any, **options: Any) -> Any:
+    """Keras 3 may build a layer by calling it, which must not count among its draws."""
+    with draws.drawing(draws.Drawer("build")):
+        return original(*args, **options)
+
+
+def _train(original: Any, model: Any, *args: Any, **options: Any) -> Any:
+    with _clocked(model), draws.drawing(draws.Drawer("fit")):
+        return original(model, *args, **options)
+
+
+def _infer(original: Any, *args: Any, **options: Any) -> Any:
+    with draws.drawing(draws.Drawer("inference")):
+        return original(*args, **options)
+
+
+@contextlib.contextmanager
+def _clocked(model: Any) -> Iterator[None]:
+    step, found = getattr(model, "train_step", None), optimizers_of(model)
+    if not (draws.settings.sharing and step and found) or "train_step" in vars(model):
+        yield
+        return
+    # A model that holds optimizers of its own may never use the one that `compile` made.
+    counter = getattr(found[-1], "inner_optimizer", found[-1])
+
+    def train_step(*args: Any) -> Any:
+        clock = backend().step_count(counter, args)
+        with draws.drawing(draws.Drawer("step", clock, backend().graph())):
+            return step(*args)
+
+    vars(model)["train_step"] = train_step
+    try:
+        yield
+    finally:
+        del vars(model)["train_step"]

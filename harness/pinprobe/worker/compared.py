@@ -1,0 +1,41 @@
+"""The base of the requests whose results are held against another side's."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Sequence
+
+from . import draws
+from .backends.keras import conventions
+from .protocol import Request, WorkloadFile
+from .task import Task
+
+
+@dataclass(frozen=True)
+class Compared(Request):
+    aligned: tuple[str, ...] = ()
+    """The conventions in which the sides are made alike."""
+
+    def worker_label(self) -> str:
+        return " ".join(self.aligned)
+
+    def can_follow(self, earlier: Sequence[Request], workload: WorkloadFile) -> bool:
+        """A step keeps its state, and a user's timed functions keep their real samplers."""
+        if workload.form == "step":
+            return not earlier
+        return workload.builtin or all(
+            isinstance(r, Compared) or type(r) is Request for r in earlier
+        )
+
+    def run(self, task: Task) -> None:
+        conventions.aligned.update(self.aligned)
+        draws.settings.sharing = True
+        self.measure(task)
+
+    def measure(self, task: Task) -> None:
+        raise NotImplementedError
+
+
+def report_conventions(task: Task) -> None:
+    for convention in conventions.measure():
+        task.emit(convention)

@@ -1,0 +1,15 @@
+import time
+
+import numpy as np
+import tensorflow as tf
+
+
+def make_step():
+    kept = []
+
+    def step():
+        kept.append(np.ones(10_000_000, "uint8"))  # 10 MB a step, for ever
+        time.sleep(0.03)
+        return float(tf.reduce_sum(tf.ones(4)))
+
+    return step
