@@ -3,6 +3,7 @@
 Name groups or cases to run only those: `nox -s scorecard -- healthy predict-leak`.
 """
 
+import re
 import shutil
 import sys
 import tempfile
@@ -56,7 +57,12 @@ def regression(folder: Path, project: Project) -> Iterator[Score]:
     lines = (line for line in text.splitlines() if not line.startswith("expect"))
     project.write("matrix.toml", "\n".join(lines))
     rows = project.rows("run")
-    yield fault(folder.name, rows["bad"], kind)
+    score = fault(folder.name, rows["bad"], kind)
+    if (lines := re.search(r"# Line: (\d+)(?: to (\d+))?", text)) and score.outcome == "caught":
+        line = rows["bad"]["findings"][0]["line"]
+        if line not in range(int(lines[1]), int(lines[2] or lines[1]) + 1):
+            score = Score(folder.name, "missed", f"at line {line}: {score.why}")
+    yield score
     yield healthy(f"{folder.name}, good", rows["good"]["verdict"], str(rows["good"]["findings"]))
 
 

@@ -17,16 +17,22 @@ _known: WeakKeyDictionary[TaskCache, dict[str, list[Aligned]]] = WeakKeyDictiona
 
 
 def run_aligned(
-    sides: Sides, request: R, run: Callable[[R], dict[Side, Outcome]] | None = None
+    sides: Sides,
+    request: R,
+    run: Callable[[R], dict[Side, Outcome]] | None = None,
+    from_scratch: bool = False,
 ) -> tuple[R, dict[Side, Outcome]]:
     """Returns the request that counted, and its outcomes."""
     run = run or sides.run_everywhere
     key = repr((sides.targets.subject, sides.targets.baseline, sides.workload))
     known = _known.setdefault(sides.cache, {}).setdefault(key, [])
+    known, earlier = [] if from_scratch else known, None
     while True:
         request = replace(request, aligned=tuple(sorted({found.name for found in known})))
         outcomes = run(request)
         subject = outcomes["subject"]
+        if earlier and earlier[1]["subject"].trace.failure and not subject.trace.failure:
+            return earlier  # The failure is in the very thing that was made alike.
         found = (differing(subject.trace, side, each.trace) for side, each in outcomes.items())
         new = [each for some in found for each in some if each.name not in request.aligned]
         if not new:
@@ -34,3 +40,4 @@ def run_aligned(
                 "subject": replace(subject, trace=subject.trace.plus(known))
             }
         known += new
+        earlier = request, outcomes

@@ -56,6 +56,7 @@ def judge_result(result: Result, baseline_changed: bool = False) -> Judged:
         trainings=judgement.trainings,
         charts=judgement.charts,
         tables=judgement.tables,
+        listings=judgement.listings,
         finished=result.subject.failure is None,
         log_tail=result.subject.log_tail,
     )

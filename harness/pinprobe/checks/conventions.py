@@ -24,11 +24,14 @@ class Aligned(Event, tag="aligned"):
 
 def differing(subject: Trace, side: Side, witness: Trace) -> list[Aligned]:
     dense = {REPEATED_ROWS: Convention(REPEATED_ROWS, "summed")}
-    ours, theirs = (dense | {c.name: c for c in t.of(Convention)} for t in (subject, witness))
+    ours, theirs = (
+        ({} if trace.failure else dense) | {c.name: c for c in trace.of(Convention)}
+        for trace in (subject, witness)
+    )
     return [
         Aligned(name, side, ours[name].value, theirs[name].value)
         for name in sorted(ours.keys() & theirs.keys())
-        if _excused(ours[name], theirs[name]) and not (subject.failure or witness.failure)
+        if _excused(ours[name], theirs[name])
     ]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pinprobe.model.base import Blame, Witness
 from pinprobe.model.record import Result
-from pinprobe.model.report import Chart, Finding, Speed, Table, Training
+from pinprobe.model.report import Chart, Finding, Listing, Speed, Table, Training
 
 
 @dataclass
@@ -34,6 +34,7 @@ class Judgement:
     trainings: list[Training] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+    listings: list[Listing] = field(default_factory=list)
 
 
 def blame(result: Result, control_has_it: bool | None) -> Blame | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from pinprobe.checks import convergence, links, memory, numerics, ops, replicas, speed
+from pinprobe.checks import convergence, links, memory, numerics, ops, replicas, script, speed
 from pinprobe.checks.base import Check
 from pinprobe.model.job import Workload
 
@@ -15,6 +15,7 @@ def register(check: Check) -> None:
 
 register(links.Links())
 register(numerics.Numerics())
+register(script.Script())
 register(convergence.Convergence())
 register(ops.Ops())
 register(speed.Speed())

@@ -12,6 +12,8 @@ from pinprobe.model.record import Machine
 
 Verdict = Kind | Literal["ok", "measured", "inconclusive", "not-run"]
 
+Mark = Literal["agrees", "differs", "fails", "not compared", "not reached"]
+
 
 class Finding(Model):
     kind: Kind
@@ -47,6 +49,14 @@ class Table(Model):
     title: str
     columns: list[str]
     rows: list[list[str]]
+
+
+class Listing(Model):
+    """A script's source, with what happened at each line that had an event."""
+
+    file: str
+    text: str
+    marks: dict[int, Mark]
 
 
 class Speed(Model):
@@ -86,6 +96,7 @@ class Cell(Model):
     trainings: list[Training] = []
     charts: list[Chart] = []
     tables: list[Table] = []
+    listings: list[Listing] = []
     log_tail: str = ""
     finished: bool = Field(True, exclude=True)
 

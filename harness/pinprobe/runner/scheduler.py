@@ -12,6 +12,7 @@ from pinprobe.checks.base import Check
 from pinprobe.model.job import Workload
 from pinprobe.runner.job import Job, more_follows_the_first
 from pinprobe.supervisor.pool import environment_of, group_of
+from pinprobe.worker.protocol import Request
 
 INSTALLS_AT_ONCE = 12
 """Most of them only wait for the index, and another platform's pair is not installed at all."""
@@ -79,7 +80,7 @@ class _Scheduler:
             step = next(iter(self.pending), None)
             if step and step.job.target and not step.queue[2] and step.queue not in started:
                 started.add(step.queue)
-                self.session.pool.start_ahead(step.job.target, step.workload)
+                self.session.pool.start_ahead(step.job.target, step.workload, Request())
 
     def _take(self) -> Step | None:
         with self.changed:

@@ -83,13 +83,13 @@ class Pool:
                 worker.close()
             self._changed.notify_all()
 
-    def start_ahead(self, target: Target, workload: Workload | None) -> None:
+    def start_ahead(self, target: Target, workload: Workload | None, request: Request) -> None:
         """Import the framework for a task that is to come, if there is room."""
         with self._changed:
             there = [*self._idle, *self._busy.values()]
-            if key_of(target, workload, Request()) in there or len(there) >= self.capacity:
+            if key_of(target, workload, request) in there or len(there) >= self.capacity:
                 return
-            worker = self.take(target, workload, Request())
+            worker = self.take(target, workload, request)
         try:
             with contextlib.suppress(Cancelled):
                 worker.wait(Runtime)

@@ -31,6 +31,7 @@ from pinprobe.worker.protocol import (
     Progress,
     Raised,
     Runtime,
+    Spent,
     Written,
 )
 from pinprobe.worker.view import View
@@ -62,6 +63,7 @@ class Worker:
     ) -> None:
         self.done: list[Assignment] = []
         self.failure: Failure | None = None
+        self._spent = False
         self._stop, self._budget = stop, Budget()
         self._home = Path(tempfile.mkdtemp(prefix="", dir=scratch))
         self._log, self._watch, self.trace = Log(self._home / "log"), Watch(Limits()), Trace()
@@ -83,7 +85,7 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        return self.failure is None and self._child.process.poll() is None
+        return not (self.failure or self._spent) and self._child.process.poll() is None
 
     @property
     def runtime(self) -> Runtime | None:
@@ -169,6 +171,8 @@ class Worker:
                 self._watch.progress(phase, step)
             case Packages(packages):
                 self.trace.packages = packages
+            case Spent():
+                self._spent = True
             case Runtime():
                 self.trace.runtime = event
             case Raised(message, stack, unusable, missing):

@@ -55,6 +55,15 @@ def scrub_prose(text: str) -> str:
     return TOLD_SECRET.sub(rf"\1{HIDDEN}", scrub(text))
 
 
+def scrub_code(text: str) -> str:
+    """For a user's source, where a secret is a string that is given to a name of that kind."""
+    given = re.compile(r"""(\w+)(["']?\]?\s*[=:,]\s*[bf]?)(["'])[^"'\s]{8,}\3""")
+    return given.sub(
+        lambda m: f"{m[1]}{m[2]}{m[3]}{HIDDEN}{m[3]}" if SECRET_NAME.search(m[1]) else m[0],
+        scrub(text),
+    )
+
+
 def redact(text: str) -> str:
     """Remove the user, the password and the query (a signed link's token) from each URL."""
     # Scanning from "://" keeps this linear on a long log.

@@ -16,6 +16,7 @@ import functools
 import itertools
 import random
 import threading
+import weakref
 import zlib
 from collections import Counter
 from dataclasses import dataclass
@@ -59,6 +60,7 @@ class _Settings:
 
 settings = _Settings()
 _calls: Counter[str] = Counter()
+_traces: weakref.WeakKeyDictionary[Any, Drawer] = weakref.WeakKeyDictionary()
 _local = threading.local()
 _default_rng = np.random.default_rng
 
@@ -119,7 +121,7 @@ def _outside_any_layer(graph: Any) -> Drawer:
         name = sites.site_name()
         return Drawer(f"{name}@{count_call(name)}", once=True)
     # A function may be traced more often in one release than in another, so each trace counts anew.
-    return vars(graph).setdefault("_pinprobe_drawer", Drawer("function"))
+    return _traces.setdefault(graph, Drawer("function"))
 
 
 def generator(key: str) -> Any:

@@ -31,8 +31,11 @@ class Loaded:
         """Report what has run for this workload. A graph shows only in the task that traced it."""
         with backend().executed() as ops:
             yield
-        self._ops.update({(op.op, op.device): op for op in ops})
+        self.ran(ops)
         task.emit(Placement([op for _, op in sorted(self._ops.items())]))
+
+    def ran(self, ops: list[ExecutedOp]) -> None:
+        self._ops.update({(op.op, op.device): op for op in ops})
 
     @contextlib.contextmanager
     def calling(self, entry: str) -> Iterator[None]:

@@ -36,7 +36,9 @@ def is_irregular(leaf: Any) -> bool:
 
 
 def is_float(tensor: Any) -> bool:
-    return "float" in str(tensor.dtype)
+    return "float" in str(
+        getattr(tensor, "dtype", "")
+    )  # Keras 2 counts a lookup table as a weight.
 
 
 def numbers(nest: Any, path: str) -> Iterator[tuple[str, Any]]:

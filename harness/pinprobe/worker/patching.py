@@ -77,6 +77,14 @@ def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
     setattr(owner, name, staticmethod(call) if name == "__new__" else call)
 
 
+def wrap_everywhere(module: Any, name: str, hook: Callable[..., Any]) -> None:
+    """For a function that several modules export, some of which may be imported later."""
+    original = getattr(module, name, None)
+    if original and not hasattr(original, "_pinprobe_hooks"):
+        wrap(module, name, hook)
+        rebind([(original, getattr(module, name))])
+
+
 def rebind(pairs: Sequence[tuple[Any, Any]]) -> None:
     """Put each replacement wherever a loaded module has a name for its original."""
     new = {id(original): replacement for original, replacement in pairs}

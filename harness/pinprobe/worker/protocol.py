@@ -122,6 +122,11 @@ class Done(Event, tag="done"):
 
 
 @dataclass
+class Spent(Event, tag="spent"):
+    """This worker can do no further task."""
+
+
+@dataclass
 class Raised(Event, tag="raised"):
     message: str
     stack: str
@@ -154,6 +159,8 @@ class Described(Event, tag="workload"):
     data: str | None = None
     recurrent: bool = False
     shrunken: bool = False
+    own_loop: bool = False
+    """It is a script without `fit`, which is checked as the step form is."""
 
 
 @dataclass

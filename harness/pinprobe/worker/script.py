@@ -1,7 +1,8 @@
-"""Run a user's script as far as its first `Model.fit`."""
+"""Run a user's script or notebook, to its end or as far as its first `Model.fit`."""
 
 from __future__ import annotations
 
+import importlib.util
 import inspect
 import linecache
 import sys
@@ -11,15 +12,16 @@ from pathlib import Path
 from typing import Any, Callable, NoReturn
 from unittest import mock
 
-from . import sites
+from . import loops, sites
 from .backends.keras import hooks
 from .patching import wrap
+from .protocol import WorkloadFile
 from .source import read_source
 from .task import Unusable
 
 MODULE = "pinprobe_workload"
 STEP_FORM = """\
-The script never calls Model.fit. To probe a loop of your own, write it in the step form:
+The script never calls Model.fit. Add --whole to follow all of it, or write it in the step form:
 def make_step():
     model = ...
     def step():
@@ -27,10 +29,14 @@ def make_step():
     return step"""
 
 
-def execute(path: Path, name: str) -> types.ModuleType:
+def execute(path: Path, name: str, as_module: str | None = None) -> types.ModuleType:
     source = read_source(path)
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
+    if as_module:
+        full = as_module + ".__main__" * (path.stem == "__main__")
+        module.__spec__ = importlib.util.find_spec(full)  # This imports its packages.
+        module.__package__ = full.rpartition(".")[0]
     filename = str(path)
     sites.add_workload(filename)
     if path.suffix == ".ipynb":
@@ -38,7 +44,7 @@ def execute(path: Path, name: str) -> types.ModuleType:
         filename += ".py"
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         vars(module).update(display=print, get_ipython=mock.Mock)
-    exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+    exec(loops.compile_source(source, filename), vars(module))
     return module
 
 
@@ -51,27 +57,34 @@ def import_workload(path: Path) -> types.ModuleType:
     return execute(path, MODULE)
 
 
-def run_to_fit(path: Path, reached: Callable[[Any, dict[str, Any]], NoReturn]) -> NoReturn:
-    """Hand `fit`'s model and arguments to `reached`, from inside the call.
+def run(workload: WorkloadFile) -> None:
+    try:
+        execute(Path(workload.path), "__main__", workload.module)
+    except SystemExit as stop:
+        if not stop.code:
+            return
+        if stop.code != 2 and workload.whole:  # 2 is argparse's.
+            raise
+        raise Unusable(
+            f"The script exited with {stop.code!r}. If it needs arguments, list it in workloads "
+            f'as {{ path = "{Path(workload.path).name}", args = ["-x"] }}.'
+        ) from None
+
+
+def stop_at_fit(
+    reached: Callable[[Any, dict[str, Any]], NoReturn], wanted: Callable[[], bool]
+) -> None:
+    """Hand the first `fit`'s model and arguments to `reached`, from inside the call.
 
     It never returns, so not even a `finally` of the script's can save a half-trained model.
     """
     armed = [True]
 
     def fit(original: Any, model: Any, *args: Any, **kwargs: Any) -> Any:
-        if not armed:
+        if not (armed and wanted()):
             return original(model, *args, **kwargs)
         armed.clear()
         given = inspect.signature(original).bind(model, *args, **kwargs).arguments
-        reached(model, {k: v for k, v in list(given.items())[1:] if v is not None})
+        return reached(model, {k: v for k, v in list(given.items())[1:] if v is not None})
 
     hooks.install(lambda package: wrap(package.Model, "fit", fit))
-    try:
-        execute(path, "__main__")
-    except SystemExit as stop:
-        if stop.code:
-            raise Unusable(
-                f"The script exited with {stop.code!r} before Model.fit. If it needs "
-                f'arguments, list it in workloads as {{ path = "{path.name}", args = ["-x"] }}.'
-            ) from None
-    raise Unusable(STEP_FORM)

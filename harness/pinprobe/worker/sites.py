@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import ast
+import bisect
 import functools
+import linecache
 import os
 import sys
 from types import FrameType
@@ -40,9 +43,23 @@ def frames() -> Iterator[FrameType]:
 
 
 def site() -> Site:
-    """The innermost line of the user's that is running."""
-    frame = next((frame for frame in frames() if is_users(frame.f_code.co_filename)), None)
-    return Site(frame.f_code.co_filename, frame.f_lineno) if frame else Site("", 0)
+    """The innermost statement of the user's that is running."""
+    frame = users_frame()
+    if frame is None:
+        return Site("", 0)
+    # Pythons differ in which line of a long statement they say is running.
+    starts = _statements(frame.f_code.co_filename)
+    return Site(frame.f_code.co_filename, starts[bisect.bisect(starts, frame.f_lineno) - 1])
+
+
+def users_frame() -> FrameType | None:
+    return next((frame for frame in frames() if is_users(frame.f_code.co_filename)), None)
+
+
+@functools.lru_cache(maxsize=None)
+def _statements(filename: str) -> list[int]:
+    tree = ast.parse("".join(linecache.getlines(filename)))
+    return sorted({0, *(node.lineno for node in ast.walk(tree) if isinstance(node, ast.stmt))})
 
 
 def site_name() -> str:

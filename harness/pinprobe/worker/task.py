@@ -77,6 +77,8 @@ def _excuse(error: BaseException) -> str | None:
     """Why an error is not the pair's: the workload's form is at fault, or the worker itself."""
     if isinstance(error, (Unusable, WriteRefused)):
         return str(error)
+    while hasattr(error.__context__, "ag_error_metadata"):  # AutoGraph raises it anew.
+        error = error.__context__ or error
     here, raised_in = (
         Path(__file__).parent,
         Path(traceback.extract_tb(error.__traceback__)[-1].filename),

@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Callable, ContextManager, NoReturn
 
 from . import draws, script, sites
@@ -14,10 +15,12 @@ from .backends import backend, keras
 from .backends.keras import hooks
 from .data import Source, replayable
 from .loaded import Loaded, Steps, Training
-from .protocol import WorkloadFile
+from .own_loop import OwnLoop, Step
+from .protocol import Described, Skipped, Spent, WorkloadFile
 from .task import Task, Unusable
 
 KEPT_ARGUMENTS = ("class_weight", "steps_per_epoch")
+NO_STEP = "The script has no fit, no training loop and no predict of an array to repeat."
 _loaded: dict[WorkloadFile, Loaded] = {}
 
 
@@ -39,17 +42,12 @@ def use(
     if task.workload in _loaded:
         start(_loaded[task.workload])
         return
-    path = _prepare(task)
+    path = prepare(task)
     with contextlib.ExitStack() as loading:
         drew = loading.enter_context(backend().random_ops())
         if task.workload.form == "script":
-
-            def reached(model: Any, given: dict[str, Any]) -> NoReturn:
-                loading.close()
-                task.finish(lambda: start(_from_fit(model, given, drew)))
-
             with scope(None):
-                script.run_to_fit(path, reached)
+                _run_script(task, start, loading, drew)
         module = script.import_workload(path)
         if task.workload.form == "step":
             workload: Loaded = Steps(module, drew)
@@ -59,13 +57,45 @@ def use(
     start(workload)
 
 
-def _prepare(task: Task) -> Path:
+def _run_script(
+    task: Task, start: Callable[[Loaded], None], loading: contextlib.ExitStack, drew: set[str]
+) -> NoReturn:
+    """Run it as far as its first `fit`, or if it is whole, the first step of its own loop."""
+
+    def reached(model: Any, given: dict[str, Any]) -> NoReturn:
+        loading.close()
+        if own:
+            own.remove()
+        task.finish(lambda: start(_from_fit(model, given, drew)))
+
+    def found(step: Step | None, seconds: float) -> NoReturn:
+        steps = Steps(SimpleNamespace(make_step=lambda: step or (lambda: None)), drew)
+        steps.ran(ops)
+        steps.first_calls.update({"step": seconds} if seconds else {})
+        task.emit(Spent())
+        task.emit(Described(own_loop=True) if step else Skipped(NO_STEP))
+        task.finish(lambda: start(steps))
+
+    own = OwnLoop(loading.close, found) if task.workload.whole else None
+    script.stop_at_fit(reached, lambda: not (own and own.is_stepping))
+    if own:
+        ops = loading.enter_context(backend().executed())
+        own.install()
+        own.run(lambda: script.run(task.workload))
+    script.run(task.workload)
+    raise Unusable(script.STEP_FORM)
+
+
+def prepare(task: Task) -> Path:
     path = Path(task.workload.path)
     task.progress("load")
     os.environ["PINPROBE_PROFILE"] = task.profile
     if not task.workload.builtin:
         os.chdir(task.workload.folder)
-        sys.path.insert(0, task.workload.folder if task.workload.module else str(path.parent))
+        depth = (task.workload.module or "").count(".") + (
+            bool(task.workload.module) and path.stem == "__main__"
+        )
+        sys.path.insert(0, str(path.parents[depth]))
     sys.argv = [str(path), *task.workload.args]
     hooks.install()
     draws.seed()

@@ -14,6 +14,7 @@ from pinprobe.checks.tolerances import widest
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.cache import Outcome
 from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.protocol import Described
 from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.numerics import RecordTensors
 from pinprobe.worker.tasks.numerics.events import Tensor
@@ -35,7 +36,7 @@ def measure(sides: Sides) -> Traces:
             nudged = replace(request, nudge=widest(subject.trace, witness.trace).nudge)
             # Only a new process shows whether the data and the weights are the same every time.
             own = sides.anew(side) if any(tensor.step == 0 for tensor in wrong) else sides
-            again = _repeats(own, side, nudged)
+            again = _repeats(own, side, nudged, witness.trace.one(Described))
             failure = next(filter(None, (outcome.trace.failure for outcome in again)), None)
             with sides.processor():
                 # Without its spread, a witness can't tell a fault from the workload's own noise.
@@ -44,9 +45,11 @@ def measure(sides: Sides) -> Traces:
     return Traces(subject=subject.trace, **found)
 
 
-def _repeats(sides: Sides, side: Side, request: RecordTensors) -> list[Outcome]:
+def _repeats(
+    sides: Sides, side: Side, request: RecordTensors, described: Described | None
+) -> list[Outcome]:
     """A step can't be put back as it was, so each of its repeats loads the file anew."""
-    is_step = sides.workload and sides.workload.form == "step"
+    is_step = not described or described.own_loop
     groups = [(repeat,) for repeat in REPEATS[:2]] if is_step else [REPEATS]
     return [sides.run(side, replace(request, repeats=group)) for group in groups]
 

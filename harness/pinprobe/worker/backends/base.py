@@ -86,6 +86,16 @@ class Backend(abc.ABC):
     def op_probes(self) -> dict[str, Any]:
         """The table of the `ops` check, by name."""
 
+    def entry_points(self) -> dict[str, list[tuple[Any, str]]]:
+        """The framework's own calls that a script is followed through, as owners and names.
+
+        The kinds are `function` (a compiled function's call), `gradient`, `save` and `restore`.
+        """
+        return {}
+
+    def gather(self, tensor: Any, rows: Any) -> Any:
+        return tensor[rows]
+
     def contain(self, view: View) -> None:  # noqa: B027
         """Send the framework's own file operations through the view."""
 

@@ -25,6 +25,12 @@ def package_of(model: Any) -> Any:
     return next((p for p in packages() if isinstance(model, p.layers.Layer)), backend().keras)
 
 
+def callback_list(package: Any) -> Any:
+    """The class, which is public only from TensorFlow 2.3."""
+    home = sys.modules[package.callbacks.Callback.__module__]
+    return getattr(package.callbacks, "CallbackList", None) or home.CallbackList
+
+
 def is_stock(thing: Any) -> bool:
     """Whether a class or a function is Keras's own, and so does what its name says."""
     module = getattr(thing, "__module__", None) or ""

@@ -18,6 +18,7 @@ import numpy as np
 
 from ... import draws
 from ...patching import wrap
+from . import callback_list
 
 LOOKED_AT = 4
 """Keras reads this many of the first batches, or fewer, to learn their shapes."""
@@ -29,10 +30,25 @@ class _State:
     attributes: dict[str, Any]
     most: int | None = None
     epoch: int = 0
+    read: bool = False
+    used: bool = False
+    """Whether a step has been taken since it was read. Releases end empty epochs too."""
     first: dict[int, Any] = field(default_factory=dict)
 
 
 _states: weakref.WeakKeyDictionary[Any, _State] = weakref.WeakKeyDictionary()
+
+
+def install(package: Any) -> None:
+    for mode in ("train", "test", "predict"):
+        wrap(callback_list(package), f"on_{mode}_batch_end", _batch_end)
+    wrap(callback_list(package), "_call_batch_hook", _batch_end)
+
+
+def _batch_end(original: Any, *args: Any, **options: Any) -> Any:
+    for state in list(_states.values()):
+        state.used = state.read
+    return original(*args, **options)
 
 
 def steady(sequence: Any) -> None:
@@ -90,6 +106,7 @@ def _item(original: Any, sequence: Any, index: Any) -> Any:
     state = _state(sequence)
     if state is None or not isinstance(index, (int, np.integer)) or index < 0:
         return original(sequence, index)
+    state.read = True
     if index in state.first:
         return state.first[int(index)]
     with _seeded(state.epoch, int(index)):
@@ -106,6 +123,8 @@ def _epoch_end(original: Any, sequence: Any) -> Any:
     state = _state(sequence)
     if state is None:
         return original(sequence)
-    state.epoch, state.first = state.epoch + 1, {}
+    if not state.used:
+        return None
+    state.epoch, state.first, state.read, state.used = state.epoch + 1, {}, False, False
     with _seeded(state.epoch):
         return original(sequence)

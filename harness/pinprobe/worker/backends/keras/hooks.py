@@ -8,7 +8,7 @@ from typing import Any, Callable, Iterator
 from ... import draws
 from ...patching import when_imported, wrap
 from .. import backend
-from . import conventions, initial, optimizers, optimizers_of, structure
+from . import batches, conventions, initial, optimizers, optimizers_of, structure
 
 INFERENCE = ("evaluate", "predict", "test_on_batch", "predict_on_batch")
 _installed: set[int] = set()
@@ -31,7 +31,7 @@ def install(listener: Callable[[Any], None] | None = None) -> None:
 
 
 def _hook(package: Any) -> None:
-    for part in (initial, structure, optimizers):
+    for part in (batches, initial, structure, optimizers):
         part.install(package)
     wrap(package.layers.Layer, "__call__", _call)
     wrap(package.layers.Layer, "_maybe_build", _build)

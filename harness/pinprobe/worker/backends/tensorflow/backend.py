@@ -107,6 +107,22 @@ class TensorFlow(Backend):
 
         return PROBES
 
+    def entry_points(self) -> dict[str, list[tuple[Any, str]]]:
+        checkpoint, saved = tf.train.Checkpoint, tf.saved_model
+        function = tf.function(lambda: None, autograph=False)
+        functions = type(function), type(function.get_concrete_function())
+        return {
+            "function": [(kind, "__call__") for kind in functions],
+            "gradient": [(tf.GradientTape, "gradient")],
+            "save": [(each, "save") for each in (checkpoint, tf.train.CheckpointManager, saved)],
+            "restore": [(checkpoint, "restore"), (checkpoint, "read"), (saved, "load")],
+        }
+
+    def gather(self, tensor: Any, rows: Any) -> Any:
+        if isinstance(tensor, tf.SparseTensor):
+            return tf.sparse.slice(tensor, [0] * len(tensor.shape), [len(rows), *tensor.shape[1:]])
+        return tf.gather(tensor, rows)
+
     def contain(self, view: View) -> None:
         files.contain(view)
 

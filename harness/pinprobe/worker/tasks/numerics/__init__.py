@@ -29,8 +29,8 @@ class RecordTensors(Compared):
     nudge: float = 0
 
     def measure(self, task: Task) -> None:
-        if task.workload.form == "step" and self.repeats:
-            # Its model may be built as the file is loaded, so a repeat has a worker of its own.
+        if len(self.repeats) == 1:
+            # A step's model may be built as the file is loaded, so each has its own worker.
             draws.settings.nudge, draws.settings.pattern = self._nudge(self.repeats[0])
         workloads.use(task, partial(self._check, task))
 

@@ -1,0 +1,16 @@
+"""The `script` check."""
+
+from pinprobe.checks.base import Check
+from pinprobe.checks.script import judge, plan
+from pinprobe.model.job import Workload
+
+
+class Script(Check):
+    name = "script"
+    question = "Does a whole script do the same on each side, from its first line to its last?"
+    own_worker = True
+    measure = staticmethod(plan.measure)
+    judge = staticmethod(judge.judge)
+
+    def applies(self, workload: Workload) -> bool:
+        return workload.whole and workload.form == "script"

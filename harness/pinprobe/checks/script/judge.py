@@ -1,0 +1,189 @@
+"""Does a whole script do the same on each side? Name the first line where it doesn't."""
+
+from math import isfinite
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from pinprobe.checks import conventions, failures
+from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.script.record import Apart, Line, Reached, Source
+from pinprobe.model.record import Result, Side, Trace
+from pinprobe.model.report import Finding, Listing, Mark
+from pinprobe.support.units import listing
+from pinprobe.worker.tasks.script.events import BadReload, Shortened
+
+MOST_FINDINGS = 5
+Place = tuple[str, int]
+T = TypeVar("T", Reached, Line, BadReload)
+EQUAL_DRAWS = (
+    "Random draws and the order of the data were made equal on every side, so your own seeded "
+    "runs may still differ."
+)
+HIDES = "That can hide a fault that needs long training, or the data that was left out."
+
+
+def judge(result: Result) -> Judgement:
+    judgement = Judgement()
+    reached = _by_place(result.subject.of(Reached))
+    lines = {side: _by_place(trace.of(Line)) for side, trace in result.witnesses().items()}
+    found = {place: _finding(result, place, lines, judgement) for place in reached}
+    judgement.findings = [finding for finding in found.values() if finding][:MOST_FINDINGS]
+    for side, compared in lines.items():
+        _coverage(result, side, compared, reached, judgement)
+    conventions.explain(result, judgement)
+    if cuts := result.subject.of(Shortened):
+        told = "; ".join(f"at {_where(result, (cut.file, cut.line))}, {cut.text}" for cut in cuts)
+        judgement.differences.append(f"The script was shortened: {told}. {HIDES}")
+    judgement.differences += [EQUAL_DRAWS] * bool(lines)
+    events = sum(line.events for line in reached.values())
+    judgement.passed = f"It ran to its end, through {events:,} events at {len(reached)} lines"
+    if judgement.compared_with:
+        who = " and the ".join(sorted(judgement.compared_with))
+        count = max(sum(line.compared for line in some.values()) for some in lines.values())
+        judgement.passed += f", and {count:,} values agree with the {who}."
+    else:
+        judgement.passed += ". There was nothing to compare its numbers with."
+        judgement.gaps.append(
+            f"{result.workload} was only checked to run to its end with finite numbers: "
+            + ("it gave no number to compare." if lines else "no other pair ran beside it.")
+        )
+    judgement.listings = _listings(result, found, lines)
+    return judgement
+
+
+def _by_place(events: list[T]) -> dict[Place, T]:
+    return {(event.file, event.line): event for event in events}
+
+
+def _file(result: Result, file: str) -> str:
+    """A neighbour is named as the workload is, from the matrix's folder."""
+    name = result.workload or ""
+    return str(PurePosixPath(name).parent / file) if name.endswith((".py", ".ipynb")) else file
+
+
+def _where(result: Result, place: Place) -> str:
+    return f"{_file(result, place[0])}:{place[1]}"
+
+
+def _wrong(line: Line | None) -> Apart | None:
+    return next((apart for apart in line.kept if apart.wrong), None) if line else None
+
+
+def _finding(
+    result: Result, place: Place, lines: dict[Side, dict[Place, Line]], judgement: Judgement
+) -> Finding | None:
+    def made(call: str, stage: str, what: str, control_has_it: bool | None) -> Finding:
+        start = ", ".join(filter(None, [_where(result, place), f"`{call}`", stage]))
+        return Finding(
+            kind="diverges",
+            blames=blame(result, control_has_it),
+            summary=f"{start}: {what}.",
+            file=_file(result, place[0]),
+            line=place[1],
+            phase="script",
+        )
+
+    controlled = place in lines.get("control", {})
+    if lost := _by_place(result.subject.of(BadReload)).get(place):
+        what = (
+            f"it doesn't bring back what line {lost.saved_at} saved, in {listing(lost.weights, 3)}"
+        )
+        shared = result.control and place in _by_place(result.control.of(BadReload))
+        return made(lost.call, "", what, bool(shared) if controlled else None)
+    for side in sorted(lines, reverse=True):  # The control first, since it says who is to blame.
+        if not (apart := _wrong(lines[side].get(place))):
+            continue
+        call, what = lines[side][place].call, _how(apart, side_name(result, side))
+        if apart.role != "part":
+            return made(call, apart.stage, what, side != "control" if controlled else None)
+        judgement.differences.append(
+            f"At {_where(result, place)}, {what}, though the total loss and the weights agree. "
+            "Releases weigh and average each output's share of the loss in different ways."
+        )
+    here = _by_place(result.subject.of(Reached))[place]
+    if here.unfinite and not lines:
+        stage, _, label = here.unfinite.partition("\n")
+        return made(here.call, stage, f"{label} is NaN", None)
+    if here.unfinite:
+        judgement.gaps.append(f"At {_where(result, place)} it gives NaN on every side.")
+    return None
+
+
+def _how(apart: Apart, who: str) -> str:
+    if apart.shapes:
+        ours, theirs = (str(tuple(shape)) for shape in apart.shapes)
+        return f"{apart.label} has the shape {ours}, and {theirs} {who}"
+    assert apart.ours is not None and apart.theirs is not None
+    digits = next((n for n in range(4, 10) if f"{apart.ours:.{n}g}" != f"{apart.theirs:.{n}g}"), 4)
+    ours, theirs = (
+        f"{v:.{digits}g}" if isfinite(v) else str(v) for v in (apart.ours, apart.theirs)
+    )
+    return f"{apart.label} is {ours}, and {theirs} {who}"
+
+
+def _coverage(
+    result: Result,
+    side: Side,
+    lines: dict[Place, Line],
+    reached: dict[Place, Reached],
+    judgement: Judgement,
+) -> None:
+    """Say what could not be held against this side."""
+    trace, who = result.witnesses()[side], side_name(result, side)
+    compared, loose = (
+        sum(getattr(n, name) for n in lines.values()) for name in ("compared", "loose")
+    )
+    if compared and side != "subject":
+        judgement.compared_with.add(side)
+    for place, line in lines.items():
+        if line.texts:
+            judgement.differences.append(
+                f"{_where(result, place)} prints other words: {line.texts[0]!r}, and "
+                f"{line.texts[1]!r} {who}."
+            )
+    if unsteady := [place for place, line in lines.items() if line.loose > line.compared / 4]:
+        judgement.gaps.append(
+            f"At {listing([_where(result, place) for place in unsteady])}, much differs between "
+            f"two runs {who} too, and so was not compared: "
+            f"{listing(lines[unsteady[0]].loose_labels)}."
+        )
+    models = [line for line in lines.values() if line.call not in ("print", "log")]
+    if any(line.loose > line.compared for line in models) or loose > compared:
+        judgement.undecided = f"It could not be compared exactly. {judgement.gaps[-1]}"
+    if result.subject.failure:
+        return
+    alone = (reached.keys() | _by_place(trace.of(Reached)).keys()) - lines.keys()
+    if alone:
+        where = listing([_where(result, place) for place in sorted(alone)])
+        judgement.gaps.append(f"Run on one side only, here or {who}, and so not compared: {where}.")
+        # A baseline that stops early leaves the rest unchecked, but says nothing against the pair.
+        judgement.unsure |= bool(trace.failure) and len(result.witnesses()) == 1
+    if trace.failure and (excuse := failures.excuse(trace.failure)):
+        judgement.undecided = f"The {side} could not be followed to the end. {excuse}"
+
+
+def _listings(
+    result: Result, found: dict[Place, Finding | None], lines: dict[Side, dict[Place, Line]]
+) -> list[Listing]:
+    traces: list[Trace] = [*result.witnesses().values()]
+    marks: dict[Place, Mark] = {p: "not reached" for t in traces for p in _by_place(t.of(Reached))}
+    for place, finding in found.items():
+        held = any(n.compared >= n.loose for some in lines.values() if (n := some.get(place)))
+        marks[place] = "differs" if finding else "agrees" if held else "not compared"
+    failure = result.subject.failure
+    stop = failures.location(result, failure) if failure else None
+    listings = []
+    for source in result.subject.of(Source):
+        own = {line: mark for (file, line), mark in marks.items() if file == source.file}
+        if (
+            stop
+            and PurePosixPath(source.file).name
+            == PurePosixPath(failures.shown_file(result, stop[0])).name
+        ):
+            own[stop[1]] = "fails"
+        listings.append(
+            Listing(
+                file=_file(result, source.file), text=source.text, marks=dict(sorted(own.items()))
+            )
+        )
+    return listings

@@ -1,0 +1,165 @@
+"""Make a step, as the step form has, out of a whole script that never calls `fit`.
+
+The script keeps the main thread and waits at the end of each turn of its training loop. The tasks
+go on in a second thread, whose step is to let it take one more turn.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import re
+import threading
+import time
+from functools import partial
+from typing import Any, Callable, Iterable, Iterator, NoReturn
+
+from . import draws, loops
+from .backends import backend
+from .backends.keras import hooks, optimizers, structure
+from .nests import flatten
+from .patching import wrap
+from .state import value_of
+
+Step = Callable[[], Any]
+FIT = re.compile(r"\.fit(_generator)?\((?:.*\n){0,8}.*\bepochs\b")
+PREDICTED_ROWS = 1024
+
+
+class OwnLoop(loops.Loops):
+    def __init__(
+        self, loaded: Callable[[], None], found: Callable[[Step | None, float], NoReturn]
+    ) -> None:
+        """`loaded` is called in the main thread. Then `found` gets the step, or None if there is
+        none, and the seconds of its first call."""
+        self._loaded, self._found = loaded, found
+        self._turns: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._answers: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+        self._waits_for_fit = self._running = self._stepped = False
+        self._depth = self._steps = 0
+        self._training: set[int] = set()
+        self._weights: dict[int, Any] = {}
+        self._first: list[Any] = []
+        self._predict: Step | None = None
+
+    def install(self) -> None:
+        loops.install(self)
+        optimizers.listeners.append(self._update)
+        hooks.install(self._hook)
+        for kind, hook in (("function", self._function), ("gradient", self._gradient)):
+            for owner, name in backend().entry_points().get(kind, ()):
+                wrap(owner, name, hook)
+
+    def remove(self) -> None:
+        """The script has reached a `fit`."""
+        self._waits_for_fit = True
+        optimizers.listeners.remove(self._update)
+
+    @property
+    def is_stepping(self) -> bool:
+        return self._running
+
+    def run(self, script: Callable[[], object]) -> NoReturn:
+        try:
+            script()
+            while self._running:  # Its loop has ended in a way that can't be undone.
+                script()
+        except BaseException as error:
+            if not self._running:
+                raise
+            self._answers.put(error)
+            threading.Event().wait()
+        self._waits_for_fit = True
+        self._loaded()
+        self._found(self._predict, 0)
+
+    def compiled(self, source: str) -> None:
+        self._waits_for_fit |= bool(FIT.search(source)) and not self._running
+
+    def over(self, items: Any, again: Callable[[], Any] | None) -> Iterable[Any]:
+        in_main = threading.current_thread() is threading.main_thread()
+        if self._waits_for_fit or not in_main or backend().graph() is not None or draws.stack():
+            return items
+        return self._repeated(items, again)
+
+    def goes_on(self, condition: Any) -> Any:
+        return (self._running and self._depth == 1 and not draws.stack()) or condition
+
+    def _repeated(self, items: Any, again: Callable[[], Any] | None) -> Iterator[Any]:
+        self._depth += 1
+        try:
+            while True:
+                before, began = self._steps, time.perf_counter()
+                for item in items:
+                    yield item
+                    if self._stepped:
+                        self._wait(time.perf_counter() - began)
+                if self._depth > 1 or self._steps == before or again is None:
+                    return
+                items = again()
+        finally:
+            self._depth -= 1
+
+    def _wait(self, seconds: float) -> None:
+        self._stepped, self._steps = False, self._steps + 1
+        if self._running:
+            self._answers.put(None)
+        else:
+            self._running = True
+            self._loaded()
+            threading.Thread(target=self._found, args=(self._step, seconds)).start()
+        self._turns.get()
+
+    def _step(self) -> Any:
+        """Returns how far the weights have come, which also waits for the device."""
+        weights = list(self._weights.values())
+        self._first = self._first or [value_of(weight) for weight in weights]
+        self._turns.put(None)
+        error = self._answers.get()
+        if error:
+            self._answers.put(error)
+            raise error
+        if not draws.settings.sharing:
+            return [value_of(weight) for weight in weights[-1:]]
+        named = zip(structure.names(weights), weights, self._first)
+        return {name: value_of(weight) - first for name, weight, first in named}
+
+    def _note(self, weights: Iterable[Any]) -> None:
+        self._stepped = self._depth > 0
+        self._weights.update({id(w): w for w in weights if hasattr(w, "assign")})
+
+    @contextlib.contextmanager
+    def _update(self, optimizer: Any, pairs: optimizers.Pairs) -> Iterator[None]:
+        self._note(weight for _, weight in pairs)
+        yield
+
+    def _gradient(
+        self, original: Any, tape: Any, target: Any, sources: Any, *args: Any, **options: Any
+    ) -> Any:
+        if not self._waits_for_fit:
+            self._note(flatten(sources))
+        return original(tape, target, sources, *args, **options)
+
+    def _function(self, original: Any, function: Any, *args: Any, **options: Any) -> Any:
+        """What a traced function does shows only in its first call."""
+        before, self._stepped = self._stepped, False
+        result = original(function, *args, **options)
+        if self._stepped:
+            self._training.add(id(function))
+        self._stepped = before or (self._depth > 0 and id(function) in self._training)
+        return result
+
+    def _hook(self, package: Any) -> None:
+        wrap(package.Model, "train_on_batch", self._train_on_batch)
+        wrap(package.Model, "predict", self._predicts)
+
+    def _train_on_batch(self, original: Any, model: Any, *args: Any, **options: Any) -> Any:
+        result = original(model, *args, **options)
+        if not self._waits_for_fit:
+            self._note(model.trainable_weights)
+        return result
+
+    def _predicts(self, original: Any, model: Any, x: Any, *args: Any, **options: Any) -> Any:
+        if self._predict is None and hasattr(x, "shape") and hasattr(x, "__getitem__"):
+            self._predict = partial(original, model, x[:PREDICTED_ROWS], verbose=0)
+        return original(model, x, *args, **options)

@@ -1,0 +1,57 @@
+"""The `script` check: run all of a script, shortened, and keep what each of its lines gives.
+
+One side leads. The others load its weights and results after each event, so that rounding can't
+grow, and every event is judged on its own.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from ... import draws, loops, script, workloads
+from ...backends import backend
+from ...compared import Compared, report_conventions
+from ...protocol import Described, Placement, Spent
+from ...task import Task
+from . import calls, printed
+from .follower import Follower
+from .journal import Journal
+from .shortening import Shortening
+
+
+@dataclass(frozen=True)
+class FollowScript(Compared):
+    leader: str | None = None
+    """The folder of the run to follow."""
+    keep_epochs: bool = False
+    """Cut only the steps within an epoch, for a script that counts on the rest."""
+    own_results: bool = False
+    """Take only the leader's weights, for a script that holds its results against each other."""
+    nudge: float = 0
+
+    def worker_label(self) -> str:
+        return f"script {self.nudge}"
+
+    def measure(self, task: Task) -> None:
+        task.emit(Spent())
+        draws.settings.nudge = self.nudge
+        workloads.prepare(task)
+        journal = Journal(task.folder, Path(self.leader) if self.leader else None)
+        shortening = Shortening(task, journal, self.keep_epochs)
+        with contextlib.ExitStack() as stack:
+            stack.callback(report_conventions, task)
+            stack.callback(lambda: task.emit(Placement(ops)))
+            ops = stack.enter_context(backend().executed())
+            drew = stack.enter_context(backend().random_ops())
+            follower = Follower(task, journal, shortening, drew, self.own_results)
+            stack.callback(lambda: task.emit(Described(**follower.described)))
+            loops.install(shortening)
+            calls.install(follower)
+            printed.install(follower)
+            task.progress("script", 0)
+            try:
+                script.run(task.workload)
+            finally:
+                follower.stop()

@@ -1,0 +1,241 @@
+"""Record one event: where it is, what it gave, and the weights. Then take the leader's."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import random
+import threading
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from ... import sites
+from ...backends import backend, keras
+from ...nests import each, flatten, numbers
+from ...protocol import Gap
+from ...task import Task, describe
+from . import weights as held
+from .journal import Journal, Moment, Value
+from .shortening import Shortening
+
+FLOORS = {"loss": 1e-2, "part": 1e-2, "metric": 1e-1, "printed": 1e-2, "rate": 1e-12, "count": 1e-6}
+LARGEST_RESULT = 20_000_000
+Values = Iterable["tuple[Value, Any]"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """One call that the script makes."""
+
+    file: str
+    line: int
+    kind: str
+    call: str
+    number: int
+    """How many of its kind that line has made before."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}:{self.line} {self.kind} {self.number}"
+
+
+def values(role: str, label: str, nest: Any, name: str | None = None, floor: float = 0) -> Values:
+    floor = floor or FLOORS.get(role, 1e-6)
+    found = list(numbers(nest, ""))
+    for path, array in found:
+        shown = label + path * (len(found) > 1)
+        yield Value((name or label) + path, shown, role, list(array.shape), floor), array
+
+
+def logged(logs: dict[str, Any]) -> Values:
+    for key in sorted(logs, key=lambda key: (key != "loss", key)):
+        role = (
+            "loss" if key in ("loss", "val_loss") else "part" if key.endswith("_loss") else "metric"
+        )
+        yield from values(role, f"the {key}", logs[key])
+
+
+class Follower:
+    def __init__(
+        self,
+        task: Task,
+        journal: Journal,
+        shortening: Shortening,
+        drew: set[str],
+        own_results: bool,
+    ) -> None:
+        self.task, self.journal, self.shortening = task, journal, shortening
+        self.described: dict[str, Any] = {}
+        self.drift: Counter[str] = Counter()
+        """The steps since the weights were last made equal, by the line that takes them."""
+        self._drew, self._own_results = drew, own_results
+        self._weights = held.Weights()
+        self._counts: Counter[tuple[sites.Site, str]] = Counter()
+        self._names: dict[tuple[sites.Site, str], str] = {}
+        self._failed: set[tuple[str, int]] = set()
+        self._inside: list[FrameType | None] = []
+        self._owner: object = os.getpid(), threading.get_ident()
+
+    def stop(self) -> None:
+        self._owner = None
+
+    @contextlib.contextmanager
+    def entering(
+        self, kind: str, owner: Any = None, in_callbacks: bool = True
+    ) -> Iterator[Place | None]:
+        """None for a call that Keras makes, or one that isn't made now but traced."""
+        mine = self._owner == (os.getpid(), threading.get_ident())
+        if not mine or (self._inside and not (in_callbacks and self._in_callback())):
+            yield None
+            return
+        frame = sites.users_frame()
+        if frame is None or backend().graph() is not None:
+            yield None
+            return
+        key = sites.site(), kind
+        if key not in self._names:
+            self._names[key] = _call_name(frame, kind, owner)
+        self._counts[key] += 1
+        file = self.shortening.shown(key[0].file)
+        self._inside.append(frame)
+        self.shortening.paused += 1
+        try:
+            yield Place(file, key[0].line, kind, self._names[key], self._counts[key] - 1)
+        finally:
+            self.shortening.paused -= 1
+            self._inside.pop()
+
+    def _in_callback(self) -> bool:
+        users = False
+        for frame in sites.frames():
+            users = users or sites.is_users(frame.f_code.co_filename)
+            if frame is self._inside[-1]:
+                return False
+            if users and frame.f_code.co_name.startswith("on_"):
+                return not any(word in frame.f_code.co_name for word in ("test", "predict")) and (
+                    not hasattr(frame.f_locals.get("self"), "__getitem__")
+                )
+        return False
+
+    def record(
+        self,
+        place: Place,
+        stage: str = "",
+        found: Values = (),
+        weights: Sequence[Any] = (),
+        optimizers: Sequence[Any] | None = None,
+        results: dict[str, Any] | None = None,
+        text: str = "",
+    ) -> dict[str, Any]:
+        """With `optimizers`, it follows a step. Returns the leader's `results`, where they fit."""
+        moment = Moment(
+            f"{place.name} {stage}", place.file, place.line, place.call, stage, text=text
+        )
+        moment.drift, moment.unshared = max(self.drift.values(), default=0), sorted(self._drew)
+        try:
+            return self._record(moment, list(found), weights, optimizers, results or {})
+        except Exception as error:  # Our surprise must not become the script's.
+            if (place.file, place.line) not in self._failed:
+                self._failed.add((place.file, place.line))
+                where = f"{place.file}:{place.line}"
+                self.task.emit(Gap(f"pinprobe could not follow {where}: {describe(error)[:200]}"))
+            return {}
+
+    def _record(
+        self,
+        moment: Moment,
+        pairs: list[tuple[Value, Any]],
+        weights: Sequence[Any],
+        optimizers: Sequence[Any] | None,
+        results: dict[str, Any],
+    ) -> dict[str, Any]:
+        theirs = self.journal.leaders(moment.key)
+        named = self._weights.named(weights, theirs)
+        now = {name: held.array(weight) for name, weight in named.items()}
+        pairs += self._weights.values(named, now, stepped=optimizers is not None)
+        slots = held.slots(optimizers or ())
+        results = {n: a for n, a in results.items() if a.size < LARGEST_RESULT}
+        kept = {}
+        if self.journal.leads:
+            kept = {**self._weights.changed(now), **results}
+            kept.update({name: held.array(slot) for name, slot in slots.items()})
+        moment.values = [value for value, _ in pairs]
+        self.journal.write(moment, [array for _, array in pairs], kept)
+        self._weights.adopt(named, now, theirs)
+        held.adopt_slots(slots, theirs or {})
+        self.task.progress("script", self.journal.count)
+        if self._own_results or not theirs:
+            return {}
+        return {
+            n: theirs[n] for n in results if n in theirs and theirs[n].shape == results[n].shape
+        }
+
+    def meet(self, place: Place, model: Any, data: Values = ()) -> None:
+        """Compare the data and the weights with which a line starts."""
+        if place.number < 2:
+            self.record(place, "at its start", data, held.of_layers([model]))
+
+    def describe(self, model: Any) -> None:
+        if keras.precision(model) != "float32":
+            self.described["precision"] = keras.precision(model)
+
+    def returned(self, place: Place, role: str, result: Any) -> Any:
+        """Record what a call returns, and give the script the leader's numbers in their place."""
+        leaves = flatten(result)
+        plain = {
+            f"result {n} of {len(leaves)}": np.asarray(leaf)
+            for n, leaf in enumerate(leaves)
+            if isinstance(leaf, (float, np.floating, np.ndarray))
+        }
+        plain = {name: array for name, array in plain.items() if array.dtype.kind in "biuf"}
+        theirs = self.record(place, found=_described(role, result), results=plain)
+        replaced = {
+            id(leaf): theirs.get(f"result {n} of {len(leaves)}") for n, leaf in enumerate(leaves)
+        }
+
+        def swapped(leaf: Any) -> Any:
+            other = replaced[id(leaf)]
+            if other is None:
+                return leaf
+            return other.astype(leaf.dtype) if isinstance(leaf, np.ndarray) else type(leaf)(other)
+
+        return each(swapped, result) if theirs else result
+
+    def reseed(self, place: Place) -> None:
+        """A data pipeline that reads ahead takes an unknown share of the global streams."""
+        seed = zlib.crc32(place.name.encode())
+        random.seed(seed)
+        np.random.seed(seed)
+
+
+def _described(role: str, result: Any) -> Values:
+    if role != "loss":
+        return values(role, "the output", flatten(result))
+    if isinstance(result, dict):
+        return logged(result)
+    # Releases return other numbers of metrics, and only the loss is sure to come first.
+    loss, *more = flatten(result) or [None]
+    rest = values(
+        "part" if len(more) > 2 else "metric",
+        "the metric",
+        [np.asarray(m)[None] for m in more],
+        f"of {len(more)}",
+    )
+    return [*values("loss", "the loss", loss), *rest]
+
+
+def _call_name(frame: FrameType, kind: str, owner: Any) -> str:
+    """As the script spells it, such as `model.fit`."""
+    if owner is None:
+        return kind
+    names = (
+        n for scope in (frame.f_locals, frame.f_globals) for n, v in scope.items() if v is owner
+    )
+    name = next(names, None) or getattr(owner, "__name__", None) or type(owner).__name__
+    name = name.replace("restored_function_body", "loaded")
+    return f"{name}(...)" if kind == "call" else f"{name}.{kind}"

@@ -1,0 +1,119 @@
+"""The weights that a run has met: what changed in them, and the leader's in their place."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from ... import draws, sites
+from ...backends.keras import optimizers, structure
+from ...nests import is_float
+from ...state import value_of
+from .journal import Value
+
+NOISE_SHARE = 1e-3
+WEIGHT, SLOT = "weight ", "slot "
+
+
+def of_layers(layers: Iterable[Any]) -> list[Any]:
+    """Scalars and integers that aren't trained are metrics and the states of random generators."""
+    found = []
+    for layer in layers:
+        try:
+            found += [*layer.trainable_weights, *layer.non_trainable_weights]
+        except ValueError:  # Keras 2 refuses, for a model that isn't built.
+            continue
+    return [w for w in found if is_float(w) and (len(w.shape) or w.trainable)]
+
+
+def size(weights: Iterable[Any]) -> int:
+    return sum(int(np.prod(weight.shape)) for weight in weights)
+
+
+def array(weight: Any) -> Any:
+    value = value_of(weight)
+    return value if value.dtype.kind == "f" else value.astype("float32")  # bfloat16
+
+
+class Weights:
+    def __init__(self) -> None:
+        self._known: dict[str, Any] = {}
+        """Each one's value when the sides were last made equal."""
+        self._aliases: dict[str, str] = {}
+        self._unnamed: Counter[str] = Counter()
+
+    def named(self, weights: Iterable[Any], theirs: dict[str, Any] | None) -> dict[str, Any]:
+        """By the leader's names. A script may build its model at another line in each release."""
+        own = {self._name(weight): weight for weight in weights}
+        new = [name for name in own if name not in self._known and name not in self._aliases]
+        spare = [n for n in theirs or () if n.startswith(WEIGHT) and n not in (*own, *self._known)]
+        for name in (name for name in new if name not in (theirs or ())):
+            same = (other for other in spare if other.split()[-1] == name.split()[-1])
+            self._aliases[name] = next(same, name)
+            spare = [other for other in spare if other != self._aliases[name]]
+        return {self._aliases.get(name, name): weight for name, weight in own.items()}
+
+    def values(
+        self, weights: dict[str, Any], now: dict[str, Any], stepped: bool
+    ) -> Iterator[tuple[Value, Any]]:
+        """After a step, what it changed. One that was built within the step has no start."""
+        renamed = {alias for name, alias in self._aliases.items() if alias != name}
+        for name, weight in weights.items():
+            label, value, start = structure.label(weight), now[name], self._known.get(name, ())
+            shape = list(value.shape)
+            if name not in self._known and (stepped or name in renamed):
+                continue
+            if not stepped:
+                yield Value(name, f"the weight {label}", "weight", shape, 1e-2), value
+                continue
+            floor = NOISE_SHARE * float(np.abs(start).max(initial=0))
+            if weight.trainable:
+                floor = max(floor, 1e-6)
+                yield Value(name, f"the update of {label}", "update", shape, floor), value - start
+            else:
+                floor = max(10 * floor, 1e-3)
+                yield Value(name, f"the change of {label}", "state", shape, floor), value - start
+
+    def changed(self, now: dict[str, Any]) -> dict[str, Any]:
+        return {
+            n: value
+            for n, value in now.items()
+            if not np.array_equal(value, self._known.get(n, ()))
+        }
+
+    def adopt(
+        self, weights: dict[str, Any], now: dict[str, Any], theirs: dict[str, Any] | None
+    ) -> None:
+        """The leader keeps only those that have changed."""
+        for name, weight in weights.items():
+            wanted = now[name]
+            if theirs is not None:
+                wanted = (
+                    draws.nudged(theirs[name]) if name in theirs else self._known.get(name, wanted)
+                )
+                if not np.array_equal(wanted, now[name]):
+                    weight.assign(wanted.astype(now[name].dtype))
+            self._known[name] = wanted
+
+    def _name(self, weight: Any) -> str:
+        if structure.key_of(weight) is None:
+            site = sites.site_name()
+            self._unnamed[site] += 1
+            vars(weight)[structure.KEY] = f"{site}/variable{self._unnamed[site]}"
+        return f"{WEIGHT}{structure.key_of(weight)} {'x'.join(map(str, weight.shape))}."
+
+
+def slots(held: Sequence[Any]) -> dict[str, Any]:
+    return {
+        f"{SLOT}{number} {name}": slot
+        for number, optimizer in enumerate(held)
+        for name, slot in optimizers.slots_of(optimizer).items()
+    }
+
+
+def adopt_slots(own: dict[str, Any], theirs: dict[str, Any]) -> None:
+    for name in own.keys() & theirs.keys():
+        if tuple(own[name].shape) == theirs[name].shape:
+            own[name].assign(theirs[name])
