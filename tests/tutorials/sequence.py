@@ -39,7 +39,7 @@ model = keras.Sequential(
         layers.Dense(4, activation="softmax"),
     ]
 )
-model.compile("nadam", "sparse_categorical_crossentropy")
+model.compile("adamax", "sparse_categorical_crossentropy")
 model.fit(
     Batches(range(800)), validation_data=Batches(range(800, 1000)), epochs=12, callbacks=[Report()]
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from pathlib import Path
 from typing import Any, Callable, NoReturn
@@ -9,6 +10,9 @@ from typing import Any, Callable, NoReturn
 from .channel import Channel
 from .protocol import Assignment, Done, Progress, Raised, WorkloadFile
 from .view import WriteRefused
+
+PASSES_ON = re.compile(r"\b(original|step|iter)\(|\b(in|from) (turns|items)\b")
+"""A line of ours that only calls, or iterates over, what it has wrapped."""
 
 
 class Unusable(Exception):
@@ -79,16 +83,12 @@ def _excuse(error: BaseException) -> str | None:
         return str(error)
     while hasattr(error.__context__, "ag_error_metadata"):  # AutoGraph raises it anew.
         error = error.__context__ or error
-    here, raised_in = (
-        Path(__file__).parent,
-        Path(traceback.extract_tb(error.__traceback__)[-1].filename),
-    )
-    # A hook only passes these on, from the function that it wraps.
-    passed_on = isinstance(error, OSError) or (
-        isinstance(error, TypeError) and "argument" in str(error)
-    )
-    if here in raised_in.parents and not passed_on:
-        return f"pinprobe can't handle this workload here ({describe(error)})."
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    # Keras cuts its own frames from a traceback, which may then end in one of our hooks.
+    passed_on = isinstance(error, (OSError, SyntaxError)) or PASSES_ON.search(last.line or "")
+    refused = isinstance(error, TypeError) and "argument" in str(error)
+    if Path(__file__).parent in Path(last.filename).parents and not (passed_on or refused):
+        return f"pinprobe can't handle this workload here ({describe(error)[:300]})."
     return None
 
 
