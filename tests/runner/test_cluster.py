@@ -87,14 +87,16 @@ def waiting_workload(project, folder):
 
 
 def test_a_worker_probes_carried_files_and_the_client_stores_current_results(project, cluster):
-    """The plugin comes from find_links, and the workload imports a neighbour."""
+    """The plugin comes from find_links, and the workload imports a neighbour and reads data."""
     project.write("parts/__init__.py", "")
+    project.write("data/table.csv", "1,2")
     project.write("parts/dense.py", DENSE.read_text())
     project.write(
         "mine.py",
         f"""
         from parts.dense import build_model, make_data
         import parts
+        assert open("data/table.csv").read() == "1,2"
         assert not parts.__file__.startswith({str(project.folder)!r})
         """,
     )

@@ -10,11 +10,12 @@ from pinprobe.config import workloads
 from pinprobe.environments.identity import pair_digest
 from pinprobe.model.record import Record, Result, Trace
 from pinprobe.pipeline.plan import Options, make_plan
-from pinprobe.runner.cluster import answers, files
+from pinprobe.runner.cluster import answers, data, files
 from pinprobe.runner.cluster.connection import Unfit
 from pinprobe.runner.cluster.messages import Answer, Work
 from pinprobe.runner.job import Listener
 from pinprobe.support import system
+from pinprobe.support.errors import BadInput
 from tests.conftest import STOCK, toy
 
 SLOTS = [("numerics", "mine.py")]
@@ -90,3 +91,23 @@ def test_only_the_record_that_was_asked_for_is_accepted(work):
     ]:
         with pytest.raises(Unfit, match="healthy"):
             answers.read(text, work, work.pairs[0], SLOTS)
+
+
+def test_the_data_that_a_script_names_is_carried_and_nothing_else(project, monkeypatch):
+    named = ["data/a.csv", "src/parts/part-1.npy", "src/photos/cats/1.png", "src/settings.yaml"]
+    named += ["src/from-settings.txt", "src/argument.txt", "src/train.py"]
+    for name in [*named, "src/.env", "src/other/big.bin", "src/parts/unused.txt"]:
+        project.write(name, "labels: from-settings.txt")
+    project.write(
+        "src/train.py",
+        'load("../data/a.csv", f"parts/part-{n}.npy", "photos", "settings.yaml", ".")',
+    )
+    project.matrix(STOCK, workloads=[{"path": "src/train.py", "args": ["--list=argument.txt"]}])
+    plan = make_plan(Options(project.folder / "matrix.toml"))
+    work = Work("run", plan.out, plan.pairs, plan.pairs, plan.settings, dict, 1, None, print, print)
+    packed = files.pack(work)
+    assert sorted(packed.files) == sorted(f"0/{name}" for name in named)
+    assert packed.brief.settings.workloads[0].folder == "0/src"
+    monkeypatch.setattr(data, "MOST_BYTES", 10)
+    with pytest.raises(BadInput, match=r"train.py names settings.yaml"):
+        files.pack(work)

@@ -73,8 +73,16 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(words: list[str]) -> argparse.Namespace:
+    """`doctor` hands what follows -- to a script, and argparse would take it for PYTHON."""
+    end = words.index("--") if "--" in words and words[0] == "doctor" else len(words)
+    args = build_parser().parse_args(words[:end])
+    vars(args).update({"arguments": words[end + 1 :]} if words[end + 1 :] else {})
+    return args
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(arguments)
+    args = _parse(sys.argv[1:] if arguments is None else list(arguments))
     if isinstance(sys.stdout, io.TextIOWrapper):
         # JSON is UTF-8 in any locale. Other text makes do with what the terminal can show.
         as_json = getattr(args, "json", False)

@@ -80,6 +80,10 @@ class Findings:
     def question(self, finding: Finding) -> Question:
         check = finding.check if finding.check and not is_static(finding.check) else first_check()
         workload = None if CHECKS[check].runs_on == "pair" else self._workload(finding.workload)
+        if workload and not CHECKS[check].applies(workload):  # It was run with --whole.
+            workload = self.plan.matrix.workload(
+                str(workload.source), self.plan.matrix.folder, True
+            )
         return Question(kind=finding.kind, check=check, workload=workload, phase=finding.phase)
 
     def _workload(self, name: str | None) -> Workload:

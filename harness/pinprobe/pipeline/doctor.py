@@ -1,10 +1,11 @@
 """Probe an environment that the user already has, as a matrix of one pair."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from pinprobe.config.matrix import Matrix
-from pinprobe.config.schema import MatrixFile
+from pinprobe.config.schema import MatrixFile, WorkloadTable
 from pinprobe.environments.existing import inspect
 from pinprobe.model.report import Report
 from pinprobe.pipeline import run as pipeline
@@ -19,11 +20,16 @@ from pinprobe.supervisor.target import Target
 from pinprobe.support import system
 
 
-def examine(python: str | None, options: Options, progress: Progress) -> Report:
+def examine(
+    python: str | None,
+    options: Options,
+    progress: Progress,
+    workloads: Sequence[WorkloadTable] = (),
+) -> Report:
     """Nothing is kept, unless `options.out` names a folder."""
     system.require_supported()
     found = inspect(python)
-    file = MatrixFile(checks=list(options.checks) or None)
+    file = MatrixFile(checks=list(options.checks) or None, workloads=[*workloads] or None)
     matrix = Matrix(Path.cwd() / "matrix.toml", file, [found.pair])
     with machine.scratch() as scratch:
         plan = make_plan(replace(options, out=options.out or scratch / "out"), matrix)

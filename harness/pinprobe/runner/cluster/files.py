@@ -1,16 +1,18 @@
-"""Carry a run's workloads and local wheels to a worker, so that no disk need be shared.
+"""Carry a run's workloads, their data and local wheels to a worker, so that no disk need be shared.
 
 Wheels are known by their content and workloads by a digest that travels with them, so a pair has
 the same digests on a worker as on the client.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from pinprobe.config.workloads import BUILTIN_FOLDER
 from pinprobe.environments.identity import local_wheels
 from pinprobe.model.job import Pair, Workload
+from pinprobe.runner.cluster import data
 from pinprobe.runner.cluster.messages import Brief, Work
 
 CHUNK = 16 << 20
@@ -38,17 +40,30 @@ def pack(work: Work) -> CarriedFiles:
     def folder(path: Path) -> str:
         return folders.setdefault(path, str(len(folders)))
 
-    def carry(path: str, neighbours: Sequence[str] = ()) -> str:
-        home = Path(path).parent
-        for name in (Path(path).name, *neighbours):
-            files[f"{folder(home)}/{name}"] = home / name
-        return f"{folder(home)}/{Path(path).name}"
+    def carry(path: str) -> str:
+        name = f"{folder(Path(path).parent)}/{Path(path).name}"
+        files[name] = Path(path)
+        return name
+
+    def place(workload: Workload) -> tuple[str, str]:
+        """Its files keep their places from each other."""
+        script = Path(workload.path)
+        own = [
+            Path(os.path.normpath(script.parent / name)) for name in (script.name, *workload.files)
+        ]
+        own += data.named_by(workload)
+        home = Path(os.path.commonpath([workload.project, *(path.parent for path in own)]))
+        names = {
+            path: f"{folder(home)}/{path.relative_to(home)}" for path in (*own, workload.project)
+        }
+        files.update({names[path]: path for path in own})
+        return names[script], names[workload.project]
 
     for _, _, wheel in local_wheels(work.settings.find_links):
         carry(str(wheel))
     links = [folder(Path(path)) for path in work.settings.find_links]
     brief = Brief(pairs=_needed(work.pairs, work.matrix), settings=work.settings)
-    return CarriedFiles(_moved(brief, carry, links), files)
+    return CarriedFiles(_moved(brief, carry, place, links), files)
 
 
 def unpack(brief: Brief, root: Path) -> Brief:
@@ -56,20 +71,29 @@ def unpack(brief: Brief, root: Path) -> Brief:
     links = [root / name for name in brief.settings.find_links]
     for path in links:
         path.mkdir(parents=True, exist_ok=True)
-    return _moved(brief, lambda name, _: str(root / name), list(map(str, links)))
+
+    def place(workload: Workload) -> tuple[str, str]:
+        (root / workload.project).mkdir(parents=True, exist_ok=True)
+        return str(root / workload.path), str(root / workload.project)
+
+    return _moved(brief, lambda name: str(root / name), place, list(map(str, links)))
 
 
-def _moved(brief: Brief, move: Callable[[str, Sequence[str]], str], links: list[str]) -> Brief:
-    def place(workload: Workload) -> str:
-        builtin = BUILTIN_FOLDER / f"{workload.name}.py"
-        return str(builtin) if workload.builtin else move(workload.path, workload.files)
-
+def _moved(
+    brief: Brief,
+    move: Callable[[str], str],
+    place: Callable[[Workload], tuple[str, str]],
+    links: list[str],
+) -> Brief:
     # Through a dump, since the pairs of a grid share their pins.
     moved = Brief.model_validate(brief.model_dump())
     for pin in (pin for pair in moved.pairs for pin in pair.pins if pin.form == "wheel"):
-        pin.text = move(pin.text, ())
+        pin.text = move(pin.text)
     for workload in moved.settings.workloads:
-        workload.path = place(workload)
+        if workload.builtin:
+            workload.path = str(BUILTIN_FOLDER / f"{workload.name}.py")
+        else:
+            workload.path, workload.folder = place(workload)
     moved.settings.find_links = links
     return moved
 

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from distributed import Future
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 from pinprobe.environments.variables import device_variables
 from pinprobe.model.job import digest
 from pinprobe.model.record import Machine
-from pinprobe.runner.cluster import files, worker
+from pinprobe.runner.cluster import worker
 from pinprobe.runner.cluster.connection import Connection, Unfit
 from pinprobe.runner.cluster.messages import Greeting, Slots, Work
 from pinprobe.support import system
@@ -94,10 +93,6 @@ class Members:
         if not self.members:
             return f"The scheduler has no workers. Start one: dask worker {self.link.address}"
         return None
-
-    @cached_property
-    def _files(self) -> files.CarriedFiles:
-        return files.pack(self.work)
 
     def _greet(self, address: str, threads: int) -> Member:
         self.link.require_same(address)
