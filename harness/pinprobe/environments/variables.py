@@ -60,10 +60,11 @@ def worker_variables(
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",
         "OPENBLAS_THREAD_TIMEOUT": "4",  # or NumPy's idle threads spin, and starve TensorFlow's
-        "KERAS_BACKEND": backend,
         "MPLBACKEND": "Agg",
         "TF_FORCE_GPU_ALLOW_GROWTH": "true",  # so that two probes can share a GPU
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",  # the same for JAX
         **env,
+        "KERAS_BACKEND": backend,  # Last, since a script may ask for another than its pair's.
     }
     if hide_plugin:
         variables["CUDA_VISIBLE_DEVICES"] = "-1"

@@ -101,12 +101,12 @@ def count_call(key: str) -> int:
 
 
 def draw(kind: str, shape: Any) -> Any:
-    """A float32 tensor of `uniform`, `normal` or `truncated` numbers. `shape` may be a tensor."""
+    """Float32 `uniform`, `normal` or `truncated` numbers, in a tensor or a NumPy array."""
     graph = backend().graph()
     drawer = stack()[-1] if stack() else _outside_any_layer(graph)
     key, drawer.count = f"{drawer.key}#{drawer.count}", drawer.count + 1
     if drawer.once:
-        return backend().to_tensor(nudged(sample(kind, key, tuple(map(int, shape)))))
+        return nudged(sample(kind, key, tuple(map(int, shape))))
     settings.made += 1
     # A clock can't cross into a function of the user's, whose trace outlives this one.
     clock = drawer.clock if drawer.graph is None or drawer.graph is graph else 0

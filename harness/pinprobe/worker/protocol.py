@@ -110,6 +110,7 @@ class Runtime(Event, tag="runtime"):
     devices: list[Device]
     plugin_kernels: int = 0
     tf32: bool = False
+    backend: str = "tensorflow"
 
     @property
     def accelerated(self) -> bool:

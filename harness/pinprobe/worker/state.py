@@ -43,6 +43,7 @@ class State:
         self._slots = {id(v): value_of(v) for v in self._optimizer_variables()}
 
     def restore(self, nudge: float = 0.0, pattern: int = 0) -> None:
+        backend().sync(self.model)
         for weight, value in self._weights:
             weight.assign(draws.nudged(value, nudge, pattern))
         for variable in self._optimizer_variables():

@@ -22,6 +22,9 @@ REQUESTS = {
 
 
 def measure(sides: Sides) -> Traces:
+    if sides.targets.subject.backend != "tensorflow":
+        skipped = Skipped("Not applicable: replicas are only built on TensorFlow.")
+        return Traces(subject=Trace(events=[skipped]))
     subject = _side(sides, "subject")
     if sides.has_plugin and (subject.failure or mismatches(subject)):
         return Traces(subject=subject, control=_side(sides, "control"))

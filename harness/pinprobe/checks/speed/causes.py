@@ -55,7 +55,7 @@ def explain(
     elif profiled:
         cause.words = f": the loss is {HOST}, outside any op"
     else:
-        cause.words = ": it isn't retracing, and one side's TensorFlow has no profiler to tell more"
+        cause.words = ": it isn't retracing, and one side has no profiler to tell more"
     if split:
         cause.words += (
             f"; of {duration(lost)} lost, the pipeline alone loses "

@@ -15,12 +15,13 @@ _loaded: list[Backend] = []
 
 def load(setup: Setup) -> Backend:
     from .. import view
-    from . import tensorflow
+    from . import jax, mlx, tensorflow, torch
 
     # First, since Keras writes its settings as it is imported.
     files = view.enter(Path(setup.view)) if setup.view else None
 
-    _loaded.append({"tensorflow": tensorflow}[setup.backend].load(setup))
+    frameworks = {"tensorflow": tensorflow, "jax": jax, "torch": torch, "mlx": mlx}
+    _loaded.append(frameworks[setup.backend].load(setup))
     if files:
         backend().contain(files)
     return backend()

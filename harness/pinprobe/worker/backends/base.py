@@ -20,13 +20,13 @@ class Tap(abc.ABC):
     def write(self, tensor: Any) -> None: ...
 
     @abc.abstractmethod
-    def read(self) -> Any: ...
+    def read(self) -> Any:
+        """None where the value couldn't be carried out."""
 
 
 class Backend(abc.ABC):
     keras: Any
     """The Keras that a workload gets unless it imports another."""
-    can_replicate = False
 
     @abc.abstractmethod
     def runtime(self) -> Runtime: ...
@@ -64,7 +64,7 @@ class Backend(abc.ABC):
         """As `draws.from_pool`, for a clock and a shape that may be traced."""
 
     @abc.abstractmethod
-    def step_count(self, optimizer: Any, arguments: Sequence[Any]) -> Any:
+    def step_count(self, model: Any, optimizer: Any, arguments: Sequence[Any]) -> Any:
         """The optimizer's steps so far, at the start of a `train_step` with these arguments."""
 
     @abc.abstractmethod
@@ -98,6 +98,9 @@ class Backend(abc.ABC):
 
     def contain(self, view: View) -> None:  # noqa: B027
         """Send the framework's own file operations through the view."""
+
+    def sync(self, model: Any) -> None:  # noqa: B027
+        """Make the model's variables readable in the middle of `fit`, or after it has failed."""
 
     def profile(self, scratch: Path) -> ContextManager[dict[str, Any]]:
         """The dict is filled in when the block ends, with the fields of `Profiled` in seconds."""

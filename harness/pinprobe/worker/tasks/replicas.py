@@ -73,12 +73,10 @@ class Train(Compared):
             task.emit(Skipped("A workload in the step form has no model to replicate."))
         elif not self.apart:
             workloads.use(task, partial(self._check, task))
-        elif backend().can_replicate:
+        else:
             workloads.use(
                 task, partial(self._check, task), backend().replicated(self.logical_cpus())
             )
-        else:
-            task.emit(Skipped("Not applicable: replicas are only built on TensorFlow."))
 
     def _check(self, task: Task, loaded: Training) -> None:
         devices = backend().replicas_of(loaded.model) or ["CPU"]

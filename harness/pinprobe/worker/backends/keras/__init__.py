@@ -34,7 +34,13 @@ def callback_list(package: Any) -> Any:
 def is_stock(thing: Any) -> bool:
     """Whether a class or a function is Keras's own, and so does what its name says."""
     module = getattr(thing, "__module__", None) or ""
-    return module.split(".")[0] in ("keras", "tf_keras", "tensorflow", "tensorflow_core")
+    return module.split(".")[0] in (
+        "keras",
+        "tf_keras",
+        "keras_mlx",
+        "tensorflow",
+        "tensorflow_core",
+    )
 
 
 def logs(model: Any, entry: str, *data: Any, **arguments: Any) -> dict[str, Any]:

@@ -37,7 +37,8 @@ class GradientRecorder:
         optimizers.listeners.remove(self._copy)
 
     def gradients(self) -> dict[int, Any]:
-        return {index: self._taps[index].read() for index in sorted(self._seen)}
+        read = {index: self._taps[index].read() for index in sorted(self._seen)}
+        return {index: gradient for index, gradient in read.items() if gradient is not None}
 
     @contextlib.contextmanager
     def _copy(self, optimizer: Any, pairs: optimizers.Pairs) -> Iterator[None]:

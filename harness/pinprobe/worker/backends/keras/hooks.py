@@ -82,7 +82,7 @@ def _clocked(model: Any) -> Iterator[None]:
     counter = getattr(found[-1], "inner_optimizer", found[-1])
 
     def train_step(*args: Any) -> Any:
-        clock = backend().step_count(counter, args)
+        clock = backend().step_count(model, counter, args)
         with draws.drawing(draws.Drawer("step", clock, backend().graph())):
             return step(*args)
 

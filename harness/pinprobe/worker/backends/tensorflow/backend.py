@@ -23,8 +23,6 @@ _config = tf.config.experimental
 
 
 class TensorFlow(Backend):
-    can_replicate = True
-
     def __init__(self, setup: Setup, stock: Kernels | None) -> None:
         strategies.split_cpu(setup.logical_cpus)
         exec(setup.prelude, {"tf": tf})
@@ -76,7 +74,7 @@ class TensorFlow(Backend):
     def from_pool(self, values: Any, clock: Any, shape: Any, steady: bool = False) -> Any:
         return samplers.from_pool(values, clock, shape, steady)
 
-    def step_count(self, optimizer: Any, arguments: Sequence[Any]) -> Any:
+    def step_count(self, model: Any, optimizer: Any, arguments: Sequence[Any]) -> Any:
         return tf.convert_to_tensor(optimizer.iterations)
 
     def variable(self, array: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...backends import keras
+from ...backends import backend, keras
 from ...backends.keras.gradients import GradientRecorder
 from ...backends.keras.structure import label
 from ...data import Batch
@@ -59,6 +59,7 @@ class Run:
         state.restore(recorder.nudge, recorder.pattern)
 
     def before(self, batch: Batch) -> None:
+        backend().sync(self.state.model)
         self.start = [value_of(weight) for weight in self.state.trainable]
         self.expected = self.recorder.expect(
             self.state.model,
@@ -70,6 +71,7 @@ class Run:
 
     def after(self, place: Place) -> None:
         self._steps += 1
+        backend().sync(self.state.model)
         weights, gradients = self.state.trainable, self.spy.gradients()
         if len(weights) > MANY_WEIGHTS and place.step > 2:
             return

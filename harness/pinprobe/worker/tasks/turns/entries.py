@@ -69,7 +69,11 @@ def _fit_with(workload: Training, given: dict[str, Any], tick: Tick) -> None:
         tick()
 
     given = {**given, **workload.class_weight, "epochs": FOR_EVER, "shuffle": False}
-    workload.model.fit(verbose=0, callbacks=[workload.callback(on_train_batch_end=ended)], **given)
+    callbacks = [workload.callback(on_train_batch_end=ended)]
+    try:
+        workload.model.fit(verbose=0, callbacks=callbacks, **given)
+    finally:
+        backend().sync(workload.model)
 
 
 def _read(workload: Training, tick: Tick) -> None:

@@ -1,0 +1,19 @@
+"""Keras 3 on JAX, with or without a plugin such as jax-metal."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from ...protocol import Setup
+
+if TYPE_CHECKING:
+    from ..base import Backend
+
+
+def load(setup: Setup) -> Backend:
+    if setup.hide_plugin:
+        os.environ.update(JAX_PLATFORMS="cpu", JAX_PLATFORM_NAME="cpu")
+    from .backend import Jax
+
+    return Jax(setup)

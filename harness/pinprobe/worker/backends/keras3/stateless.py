@@ -1,0 +1,85 @@
+"""JAX and MLX train through a pure function, which takes the variables' values and returns them."""
+
+from __future__ import annotations
+
+import contextlib
+import weakref
+from typing import Any, Sequence
+from unittest import mock
+
+import keras
+import numpy as np
+
+from ... import draws
+from ...patching import wrap
+from .. import backend
+from ..base import Tap
+from .backend import Keras3
+
+_taps: weakref.WeakValueDictionary[str, _OutputTap] = weakref.WeakValueDictionary()
+_written: dict[str, Any] = {}
+
+
+class Stateless(Keras3):
+    def share_draws(self) -> None:
+        super().share_draws()
+        wrap(keras.Model, "make_train_function", _return_taps)
+
+    def step_count(self, model: Any, optimizer: Any, arguments: Sequence[Any]) -> Any:
+        with contextlib.suppress(Exception):  # A train_step of the user's may lay out other state.
+            state = list(zip(model.optimizer.variables, arguments[0][2]))
+            with keras.StatelessScope(state):
+                return keras.ops.cast(optimizer.iterations, "int32")
+        return 0
+
+    def tap(self, shape: Sequence[int]) -> Tap:
+        return _OutputTap()
+
+    def sync(self, model: Any) -> None:
+        (getattr(model, "state_sync", None) or model.jax_state_sync)()
+        # `fit` takes the values away, and has none to give back if its first step fails.
+        for variable in (*model.variables, *model.metrics_variables):
+            if variable._value is None and variable._initializer is None:
+                variable.assign(np.zeros(variable.shape, variable.dtype))
+
+
+class _OutputTap(Tap):
+    """One more output of the step. MLX and jax-metal can't call back into Python."""
+
+    def __init__(self) -> None:
+        self.value: Any = None
+        _taps[str(id(self))] = self
+
+    def write(self, tensor: Any) -> None:
+        _written[str(id(self))] = keras.ops.cast(tensor, "float32")
+
+    def read(self) -> Any:
+        return None if self.value is None else np.array(backend().to_array(self.value))
+
+
+def _return_taps(original: Any, model: Any, force: bool = False) -> Any:
+    if not (draws.settings.sharing and _taps) or (model.train_function and not force):
+        return original(model, force)
+    step = model.train_step
+
+    def train_step(state: Any, data: Any) -> Any:
+        _written.clear()
+        logs, state = step(state, data)
+        # What was written inside a branch or a loop of JAX's can't be taken out of it.
+        traces = [getattr(value, "_trace", None) for value in state[0]]
+        outer = {k: v for k, v in _written.items() if getattr(v, "_trace", None) in traces}
+        _written.clear()
+        return (logs, outer), state
+
+    with mock.patch.dict(vars(model), train_step=train_step):
+        original(model, force)
+        function = model.train_function
+
+    def train_function(*args: Any) -> Any:
+        (logs, written), state = function(*args)
+        for key in written.keys() & set(_taps):
+            _taps[key].value = written[key]
+        return logs, state
+
+    model.train_function = train_function
+    return None

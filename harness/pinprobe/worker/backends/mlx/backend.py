@@ -1,0 +1,50 @@
+"""MLX as a `Backend`."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, ContextManager
+from unittest import mock
+
+import mlx.core as mx
+
+from ...protocol import Device, Setup
+from ..keras3.backend import CPU, Ran
+from ..keras3.stateless import Stateless
+
+SAMPLERS = "uniform normal truncated_normal randint bernoulli categorical permutation gumbel"
+
+
+class Mlx(Stateless):
+    native_samplers = [(mx.random, SAMPLERS)]
+    jit = staticmethod(mx.compile)
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, mx.__version__, Device(_type()))
+
+    def to_array(self, tensor: Any) -> Any:
+        if isinstance(tensor, mx.array):
+            mx.eval(tensor)
+        return super().to_array(tensor)
+
+    def differentiate(
+        self, function: Callable[[list[Any]], tuple[Any, Any]], values: list[Any]
+    ) -> tuple[Any, list[Any]]:
+        (_, result), gradients = mx.value_and_grad(function)(values)
+        return result, gradients
+
+    def watching(self, ran: Ran) -> ContextManager[object]:
+        """An op goes to the default device, and fails if it can't run there. None falls back."""
+        evaluate = mx.eval
+
+        def watched(*arrays: Any) -> None:
+            ran("eval", _type())
+            evaluate(*arrays)
+
+        return mock.patch.object(mx, "eval", watched)
+
+    def device_memory(self) -> int:
+        return 0 if self.device.type == CPU.type else mx.get_active_memory()
+
+
+def _type() -> str:
+    return mx.default_device().type.name.upper()
