@@ -10,7 +10,7 @@ from pinprobe.model.base import Kind
 from pinprobe.model.record import Failure, Result, Trace
 from pinprobe.model.report import Finding
 
-FRAMEWORK = re.compile(r"(tensorflow|keras|tf_keras|numpy)\.")
+FRAMEWORK = re.compile(r"(tensorflow|keras|tf_keras|numpy|jax|jaxlib|torch|mlx)\.")
 DISTRIBUTIONS = {
     "cv2": "opencv-python",
     "PIL": "pillow",

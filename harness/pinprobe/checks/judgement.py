@@ -44,6 +44,12 @@ def blame(result: Result, control_has_it: bool | None) -> Blame | None:
     return None if control_has_it is None else "plugin"
 
 
+def backend_of(result: Result) -> str:
+    return result.subject.runtime.backend if result.subject.runtime else "tensorflow"
+
+
 def side_name(result: Result, side: str) -> str:
     """To follow a figure, as in "0.5 without the plugin"."""
-    return "without the plugin" if side == "control" else f"on the baseline {result.baseline_id}"
+    if side != "control":
+        return f"on the baseline {result.baseline_id}"
+    return "without the plugin" if backend_of(result) == "tensorflow" else "on the CPU"

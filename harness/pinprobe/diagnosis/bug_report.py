@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pinprobe.diagnosis import wording
 from pinprobe.diagnosis.localise import Located
+from pinprobe.model.base import FRAMEWORKS
 from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.report import Finding, Row
 from pinprobe.report.recommend import install_command
@@ -29,6 +30,10 @@ BLAME = {
     "plugin": "It goes away when the plugin is hidden from the same environment.",
     "tensorflow": "It happens with no plugin loaded.",
 }
+DEVICE_BLAME = {
+    "plugin": "It goes away when the same environment is held to the CPU.",
+    "tensorflow": "It happens on the CPU.",
+}
 
 
 def render(
@@ -40,7 +45,7 @@ def render(
     what = ", ".join(diagnosis.ops) or finding.workload or row.id
     title = f"{what}: {finding.kind} on {pins or row.id}"
     sections = {
-        "What happens": _what(finding, diagnosis),
+        "What happens": _what(row, finding, diagnosis),
         "System": _system(row),
         "Install": _install(row),
         "Expected and actual": _values(finding, located),
@@ -76,13 +81,13 @@ def _named(requirement: str) -> str:
     return Path(requirement).name if requirement.startswith("/") else requirement
 
 
-def _what(finding: Finding, diagnosis: Diagnosis) -> Iterator[str]:
+def _what(row: Row, finding: Finding, diagnosis: Diagnosis) -> Iterator[str]:
     yield markdown(diagnosis.summary)
     if finding.summary not in diagnosis.summary:
         where = f" on the workload {finding.workload}" if finding.workload else ""
         yield markdown(f"Found by pinprobe's {finding.check} check{where}: {finding.summary}")
     if finding.blames:
-        yield BLAME[finding.blames]
+        yield (BLAME if row.backend == "tensorflow" else DEVICE_BLAME)[finding.blames]
 
 
 def _system(row: Row) -> Iterator[str]:
@@ -101,6 +106,7 @@ def _system(row: Row) -> Iterator[str]:
 def _install(row: Row) -> Iterator[str]:
     shown = row.model_copy(update={"requirements": list(map(_named, row.requirements))})
     exports = [f"export {name}={shlex.quote(value)}" for name, value in row.env.items()]
+    exports += [f"export KERAS_BACKEND={row.backend}"] * (row.backend != "tensorflow")
     if row.requirements:
         yield code_block("\n".join([install_command(shown), *exports]), "sh")
         listed = "\n".join(
@@ -109,7 +115,9 @@ def _install(row: Row) -> Iterator[str]:
         yield f"<details><summary>All packages</summary>\n\n{code_block(listed)}\n\n</details>"
     else:
         plugin = f" with {row.plugin_name} {row.plugin}" if row.plugin else ""
-        yield markdown(f"The pins don't resolve: TensorFlow {row.tensorflow}{plugin}.")
+        yield markdown(
+            f"The pins don't resolve: {FRAMEWORKS[row.backend]} {row.tensorflow}{plugin}."
+        )
 
 
 def _values(finding: Finding, located: Located) -> Iterator[str]:

@@ -107,13 +107,16 @@ def _good_side(subject: Subject) -> GoodSide | None:
     if subject.has_plugin and (
         finding.blames == "plugin" or not (finding.blames or checker.baseline)
     ):
-        return GoodSide(replace(subject.target, hide_plugin=True), "without the plugin")
+        name = "without the plugin" if subject.pair.backend == "tensorflow" else "on the CPU"
+        return GoodSide(replace(subject.target, hide_plugin=True), name)
     if checker.baseline and subject.baseline_lock:
         ours, theirs = subject.lock, subject.baseline_lock
         kernels = [*DISTRIBUTIONS, *ours.plugin_packages, *theirs.plugin_packages]
         same = all(ours.packages.get(name) == theirs.packages.get(name) for name in kernels)
         same &= checker.baseline.env == subject.target.env and not subject.has_plugin
         pins = listing([Path(text).name for text in theirs.requirements])
+        if checker.baseline.backend != subject.pair.backend:
+            pins += f" and KERAS_BACKEND={checker.baseline.backend}"
         return GoodSide(checker.baseline, f"with {pins}", same)
     return None
 
@@ -148,7 +151,7 @@ def _described(pair: Pair, finding: Finding, located: Located) -> Diagnosis:
         workload=finding.workload,
         summary=wording.summary(finding, located, ops, where),
         ops=ops,
-        layer=case and case.layer,
+        layer=(case and case.layer) or located.layer,
         direction=case and case.direction,
         mode=case and case.mode,
         shapes=[list(shape) for shape in own.shapes] if own else [],

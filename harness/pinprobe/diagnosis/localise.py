@@ -35,6 +35,8 @@ class Located:
     """Whether it printed the same figures in a second run."""
     good: GoodSide | None = None
     """Where it was run and passed."""
+    layer: str | None = None
+    """The workload's first layer whose output differs, where no case names one."""
 
 
 def localise(subject: Subject, good: GoodSide | None, with_data: bool) -> Located:
@@ -42,7 +44,7 @@ def localise(subject: Subject, good: GoodSide | None, with_data: bool) -> Locate
     path.unlink(missing_ok=True)
     located = Located()
     if subject.finding.kind == "wont-load":
-        write_whole(path, reproducer.IMPORT_ONLY)
+        write_whole(path, reproducer.import_only(subject.pair.backend))
         _prove(subject, Reproducer(path), good, located)
     elif subject.finding.kind in SYMPTOMS:
         _reduce(subject, good, with_data, located)
@@ -75,19 +77,22 @@ def _reduce(subject: Subject, good: GoodSide | None, with_data: bool, located: L
         with_data=with_data,
     )
     tried: set[Case] = set()
+    backend = subject.pair.backend if search.evaluator.keras_only else None
     env = {key: value for key, value in public(subject.pair.env).items() if value != HIDDEN}
     for fault in search.faults():
         if fault.case not in tried:
             tried.add(fault.case)
             subject.say(f"reduced to {fault.case.about}; running that as a script")
             path = subject.folder / "reproducer.py"
-            _prove(subject, reproducer.write(path, fault, name, env), good, located)
+            _prove(subject, reproducer.write(path, fault, name, env, backend), good, located)
             located.fault = fault if located.script else located.fault
         if located.script or len(tried) >= MOST_SCRIPTS:
             break
     located.fault = located.fault or search.on_own_values
     located.original = search.on_own_values if located.fault and located.fault.case.ops else None
     located.ops = _ops(search, located.fault)
+    if backend and not (located.fault and located.fault.case.layer):
+        located.layer = search.first_layer()
 
 
 def _prove(subject: Subject, script: Reproducer, good: GoodSide | None, located: Located) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pinprobe.diagnosis.reduce.case import DRAW, IMPORTS
+from pinprobe.diagnosis.reduce.case import draw_source, imports
 from pinprobe.diagnosis.reduce.evaluation import Fault
 from pinprobe.runner.session import Session
 from pinprobe.supervisor import machine
@@ -28,6 +28,14 @@ IMPORT_ONLY = '''\
 import tensorflow as tf
 
 print("TensorFlow", tf.__version__, "and", tf.keras.Model.__module__, "are imported.")
+'''
+KERAS_IMPORT = '''\
+"""Importing Keras fails. Exits with 0 where it works."""
+
+{}
+import keras
+
+print("Keras", keras.__version__, "is imported, on", keras.backend.backend())
 '''
 KEPT_VALUES = """
 kept = list(np.load(__file__[:-3] + ".npz").values())  # the workload's own values
@@ -78,13 +86,25 @@ class Reproducer:
         return Ran(done.returncode, "\n".join(lines), done.stderr[-3000:])
 
 
-def write(path: Path, fault: Fault, good: str | None, env: dict[str, str]) -> Reproducer:
+def import_only(backend: str) -> str:
+    return IMPORT_ONLY if backend == "tensorflow" else KERAS_IMPORT.format(_choice(backend))
+
+
+def _choice(backend: str) -> str:
+    return f'import os\n\nos.environ.setdefault("KERAS_BACKEND", "{backend}")\n'
+
+
+def write(
+    path: Path, fault: Fault, good: str | None, env: dict[str, str], backend: str | None = None
+) -> Reproducer:
+    """With `backend`, it imports only Keras, and runs on that one unless told otherwise."""
     case = fault.case
     data = path.with_suffix(".npz")
     data.unlink(missing_ok=True)
-    parts = [_docstring(fault, env), _imports(fault), IMPORTS]
+    start = _imports(fault) + (_choice(backend) if backend else "")
+    parts = [_docstring(fault, env), start, imports(bool(backend))]
     if "draw(" in case.body:
-        parts.append(DRAW + KEPT_VALUES * bool(case.files) + "\n")
+        parts.append(draw_source(bool(backend)) + KEPT_VALUES * bool(case.files) + "\n")
     parts += [case.body + "\n\n", _verdict(fault, good)]
     write_whole(path, "\n".join(parts))
     if case.files:

@@ -11,8 +11,9 @@ MODES = {"eager": "even eagerly", "graph": "only in a graph"}
 
 def summary(finding: Finding, located: Located, ops: list[str], frame: str | None) -> str:
     fault = located.fault
+    layer = f"The first layer whose output differs is {located.layer}." * bool(located.layer)
     if fault is None:
-        parts = [finding.summary, f"The ops involved: {listing(ops)}." * bool(ops)]
+        parts = [finding.summary, layer, f"The ops involved: {listing(ops)}." * bool(ops)]
         return " ".join(filter(None, [*parts, frame and f"It stops in {frame}."]))
     case, own = fault.case, (located.original or fault).case
     what = "gives wrong values"
@@ -37,6 +38,7 @@ def summary(finding: Finding, located: Located, ops: list[str], frame: str | Non
         text += f" The plugin runs it as {rewritten[0]}."
     if others := [op for op in ops if op not in (*case.ops, *rewritten)]:
         text += f" {'Also at fault' if case.ops else 'The ops involved'}: {listing(others)}."
+    text += f" {layer}".rstrip()
     return text + (f" It stops in {frame}." if frame and not case.ops else "")
 
 

@@ -25,9 +25,12 @@ class LinkReport(Model):
     incomplete: bool = False
     """This machine or its network is why, so another run may have the answer."""
     oldest_macos: str | None = None
+    applies: bool = True
 
     def summary(self) -> str:
         """One sentence for a report."""
+        if not self.applies:
+            return "Not applicable: only TensorFlow's plugins are checked for their links."
         if self.loads is None:
             return f"The links couldn't be checked: {self.reason}"
         if self.loads:

@@ -156,7 +156,7 @@ def _links(row: Row, links: LinkReport, imported: bool, failed: list[Finding]) -
         row.notes.append(cell.summary)
     elif links.loads and imported:
         cell.verdict, cell.summary = "ok", "It links, and the real import worked."
-    elif links.loads is None:
+    elif links.loads is None and links.applies:
         row.notes.append(cell.summary)
     return cell
 
@@ -192,7 +192,7 @@ def _conclude(row: Row, state: State) -> None:
     else:
         reasons = [problem.message] if problem else [cell.summary for cell in ran[:1]]
         reasons += ["Its workload has changed since it ran."] if state.outdated else []
-        reasons += [state.links.summary()] if state.links else []
+        reasons += [state.links.summary()] if state.links and state.links.applies else []
         row.reason = " ".join(reasons) or "No check that runs it was asked for."
 
 

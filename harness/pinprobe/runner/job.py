@@ -196,7 +196,7 @@ class _LeftOut(Check):
 def checks_to_do(record: Record, pair: Pair, settings: Settings) -> list[Check]:
     """For a pair that has been prepared, in the order in which to run them."""
     planned = {name for name, _ in record.planned if not record.problem}
-    if pair.plugin and record.lock:
+    if (pair.plugin or pair.backend != "tensorflow") and record.lock:
         planned |= {name for name in settings.checks if CHECKS[name].runs_on == "wheels"}
     checks = [check for check in CHECKS.values() if check.name in planned]
     return sorted(checks, key=lambda check: (not check.first, not check.own_worker, check.timed))

@@ -25,10 +25,11 @@ class Key:
     group: str
     label: str
     logical_cpus: int
+    numpy_data: bool
 
 
 def environment_of(target: Target) -> str:
-    return repr(replace(target, hide_plugin=False))
+    return repr(replace(target, hide_plugin=False, numpy_data=False))
 
 
 def group_of(workload: Workload | None) -> str:
@@ -38,7 +39,7 @@ def group_of(workload: Workload | None) -> str:
 
 def key_of(target: Target, workload: Workload | None, request: Request) -> Key:
     place = environment_of(target), target.hide_plugin, group_of(workload)
-    return Key(*place, request.worker_label(), request.logical_cpus())
+    return Key(*place, request.worker_label(), request.logical_cpus(), target.numpy_data)
 
 
 class Pool:

@@ -75,9 +75,13 @@ class Sides:
         return bool(self.workload and self.workload.builtin) and self.settings.profile == "quick"
 
     def target(self, side: Side) -> Target:
+        subject, baseline = self.targets.subject, self.targets.baseline
+        target = (side == "baseline" and baseline) or subject
         if side == "control":
-            return self.targets.control or replace(self.targets.subject, hide_plugin=True)
-        return (side == "baseline" and self.targets.baseline) or self.targets.subject
+            target = self.targets.control or replace(subject, hide_plugin=True)
+        mixed = baseline and baseline.backend != subject.backend and target.backend == "tensorflow"
+        builtin = self.workload and self.workload.builtin
+        return replace(target, numpy_data=True) if mixed and builtin else target
 
     def anew(self, *sides: Side) -> "Sides":
         return replace(self, fresh=sides)

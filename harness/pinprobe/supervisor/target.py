@@ -23,6 +23,8 @@ class Target:
     """False for a user's own environment, which keeps its shell and gets no bytecode."""
     prelude: str = ""
     backend: str = "tensorflow"
+    numpy_data: bool = False
+    """Whether the built-in workloads do without tf.data, as they must on other back ends."""
 
     def launch(
         self, argument: str, home: Path, project: Path | None, logical_cpus: int = 1
@@ -37,6 +39,8 @@ class Target:
         variables = worker_variables(
             self.python, self.env, self.hide_plugin, self.ours, self.backend
         )
+        if self.numpy_data or self.backend != "tensorflow":
+            variables["PINPROBE_DATA"] = "numpy"
         command = [str(self.python), str(BOOT), json.dumps(vars(setup)), argument]
         return command, variables | {"TMPDIR": str(home / "tmp")}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from typing import Any, Callable, Iterator
 
@@ -11,7 +12,7 @@ from .backends import backend, keras
 from .backends.keras import batches
 from .backends.keras.gradients import GradientRecorder
 from .data import Source
-from .protocol import Described, ExecutedOp, Placement, StoppedAtFit
+from .protocol import Described, ExecutedOp, Note, Placement, StoppedAtFit
 from .sites import Site
 from .state import State
 from .task import Task
@@ -139,6 +140,9 @@ class Training(Loaded):
             shrunken=getattr(self.module, "SHRUNKEN", False) is True,
         )
         task.emit(described)
+        asked, ours = os.environ.get("KERAS_BACKEND"), backend().runtime().backend
+        if asked and asked != ours:
+            task.emit(Note(f"It asks Keras for {asked}. It was run on this pair's {ours} instead."))
         if self.stopped_at:
             task.emit(StoppedAtFit(*self.stopped_at))
 

@@ -27,6 +27,10 @@ def add_workload(path: str) -> None:
     is_users.cache_clear()
 
 
+def workloads() -> list[str]:
+    return sorted(_workloads)
+
+
 @functools.lru_cache(maxsize=None)
 def is_users(filename: str) -> bool:
     installed = filename.startswith(_LIBRARIES) or any(part in filename for part in _INSTALLED)

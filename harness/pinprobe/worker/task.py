@@ -19,6 +19,10 @@ class Unusable(Exception):
     """The workload can't be probed as it is written, which says nothing about the pair."""
 
 
+excuses: list[Callable[[BaseException], str | None]] = []
+"""A back end's own reasons why an error is not its pair's."""
+
+
 class Task:
     def __init__(self, channel: Channel, assignment: Assignment) -> None:
         self.emit, self.receive = channel.emit, channel.receive
@@ -81,6 +85,8 @@ def _excuse(error: BaseException) -> str | None:
     """Why an error is not the pair's: the workload's form is at fault, or the worker itself."""
     if isinstance(error, (Unusable, WriteRefused)):
         return str(error)
+    for excuse in filter(None, (ask(error) for ask in excuses)):
+        return excuse
     while hasattr(error.__context__, "ag_error_metadata"):  # AutoGraph raises it anew.
         error = error.__context__ or error
     last = traceback.extract_tb(error.__traceback__)[-1]

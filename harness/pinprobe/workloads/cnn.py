@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
+
+if os.environ.get("KERAS_BACKEND", "tensorflow") == "tensorflow":
+    import tensorflow as tf
+
+    keras = tf.keras
+else:
+    import keras  # type: ignore[no-redef]
 
 FULL = os.environ.get("PINPROBE_PROFILE") == "full"
 BATCH_SIZE = 128
@@ -15,15 +21,15 @@ DATA = "generated images"
 
 
 def build_model() -> Any:
-    layers = tf.keras.layers
-    model = tf.keras.Sequential([tf.keras.Input((32, 32, 3))])
+    layers = keras.layers
+    model = keras.Sequential([keras.Input((32, 32, 3))])
     for filters in (32, 64, 128):
         model.add(layers.Conv2D(filters, 3, padding="same", activation="relu"))
         model.add(layers.MaxPooling2D())
     model.add(layers.Flatten())
     model.add(layers.Dense(64, activation="relu"))
     model.add(layers.Dense(10))
-    loss = tf.keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+    loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     model.compile("adam", loss, metrics=["accuracy"])
     return model
 
@@ -57,4 +63,4 @@ def _cifar10() -> Any:
     # One probe at a time, since they all download into Keras's one cache.
     with Path(__file__).open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        return tf.keras.datasets.cifar10.load_data()[0]
+        return keras.datasets.cifar10.load_data()[0]

@@ -12,6 +12,8 @@ from pinprobe.model.record import Lock
 def link_report(
     pair: Pair, lock: Lock, python: Path | None, find_links: Sequence[str]
 ) -> LinkReport:
+    if pair.backend != "tensorflow":
+        return LinkReport(loads=None, applies=False)
     from pinprobe.checks.links.reading.check import (
         check_links,  # slow to import, and often not needed
     )

@@ -9,7 +9,7 @@ from math import isfinite
 
 from pinprobe.checks import conventions
 from pinprobe.checks.failures import gist
-from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.judgement import Judgement, backend_of, blame, side_name
 from pinprobe.checks.numerics.witness import MISSING, Measure, Witness, own_measures
 from pinprobe.checks.tolerances import USELESS
 from pinprobe.model import base
@@ -43,7 +43,7 @@ def judge(result: Result) -> Judgement:
     conventions.explain(result, judgement)
     exact = [m for m in measures if m.allowed <= USELESS and m.tensor.step]
     judgement.compared_with = {w for w in WITNESSES if any(m.against == w for m in exact)}
-    judgement.passed = _covered(tensors, exact, judgement)
+    judgement.passed = _covered(result, tensors, exact, judgement)
     judgement.charts = _charts(measures, wrong)
     for witness in witnesses:
         _note_loose(witness, measures, exact, judgement)
@@ -145,10 +145,15 @@ def _finding(result: Result, wrong: list[Measure]) -> Finding:
     )
 
 
+def _name(result: Result, witness: str) -> str | None:
+    held = witness == "control" and backend_of(result) != "tensorflow"
+    return "the same pair on the CPU" if held else NAMES.get(witness)
+
+
 def _how(result: Result, measure: Measure) -> str:
     if measure.against == FINITE:
         return "is NaN or infinite"
-    who = NAMES.get(measure.against, f"the baseline {result.baseline_id}")
+    who = _name(result, measure.against) or f"the baseline {result.baseline_id}"
     if measure.error == MISSING:
         return f"is made on only one of this pair and {who}: their models train different weights"
     if not isfinite(measure.error):
@@ -207,13 +212,15 @@ def _refusals(result: Result, judgement: Judgement) -> None:
         judgement.gaps.append(f"Left out, since the model refuses them: {listing(names)}.")
 
 
-def _covered(tensors: list[Tensor], exact: list[Measure], judgement: Judgement) -> str:
+def _covered(
+    result: Result, tensors: list[Tensor], exact: list[Measure], judgement: Judgement
+) -> str:
     if not tensors:
         return "The steps ran, and returned no numbers to compare."
     sizes = sorted({tensor.batch for tensor in tensors if tensor.batch})
     span = f"over {max(tensor.step for tensor in tensors)} steps"
     span += f" at batch sizes {', '.join(map(str, sizes))}" if sizes else ""
-    names = [NAMES.get(w, f"the {w}") for w in WITNESSES if w in judgement.compared_with]
+    names = [_name(result, w) or f"the {w}" for w in WITNESSES if w in judgement.compared_with]
     if not names:
         return f"{len(tensors)} tensors {span} are finite. There was nothing to compare them with."
     held = {m.tensor.key for m in exact if m.against in WITNESSES}

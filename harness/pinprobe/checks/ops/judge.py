@@ -3,12 +3,14 @@
 import math
 from collections import defaultdict
 
-from pinprobe.checks.judgement import Judgement, blame
+from pinprobe.checks.judgement import Judgement, backend_of, blame
 from pinprobe.checks.ops.record import Stopped, failures, tolerance, uses_tf32
 from pinprobe.model.record import Result
 from pinprobe.model.report import Finding, Table
 from pinprobe.support.units import listing
 from pinprobe.worker.tasks.ops.events import Deviation, Probed
+
+KERAS_TABLE = "The probes are of keras.ops and Keras's layers. TensorFlow's own are not applicable."
 
 
 def judge(result: Result) -> Judgement:
@@ -24,7 +26,8 @@ def judge(result: Result) -> Judgement:
         findings=findings,
         compared_with={"reference", "control"} if result.control else {"reference"},
         undecided=_undecided(ran, len(probes), stops),
-        notes=["TF32 is on, so float32 results have a wider tolerance."] * tf32,
+        notes=["TF32 is on, so float32 results have a wider tolerance."] * tf32
+        + [KERAS_TABLE] * (backend_of(result) != "tensorflow"),
         gaps=_gaps(probes),
         tables=[table for table in tables if table.rows],
     )

@@ -7,7 +7,7 @@ from math import log
 from statistics import fmean, median
 
 from pinprobe.checks import plugin
-from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.judgement import Judgement, backend_of, blame, side_name
 from pinprobe.checks.speed import causes as slowdowns
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import Ratio, paired_ratio, pooled
@@ -23,6 +23,11 @@ ROUGH = 0.15
 """Margins at which timing stops: for a ratio near the limit, and for one far from it."""
 FUSED_RECURRENT = re.compile(r"RNN|LSTM|GRU", re.IGNORECASE)
 VERDICTLESS = ("input", "cached")
+ON_THE_CPU = {
+    "jax": 'os.environ["JAX_PLATFORMS"] = "cpu"  # before importing keras',
+    "torch": 'os.environ["KERAS_TORCH_DEVICE"] = "cpu"  # before importing keras',
+    "mlx": "import mlx.core as mx; mx.set_default_device(mx.cpu)",
+}
 
 
 @dataclass(frozen=True)
@@ -189,7 +194,7 @@ def _what_ran(result: Result, judgement: Judgement) -> None:
         judgement.notes.append(f"Recurrent layers ran as a fused kernel: {listing(fused)}.")
     elif described and described.recurrent and any(op.op == "XlaLaunch" for op in ops):
         judgement.notes.append("Recurrent layers ran inside XLA, which hides their kernels.")
-    elif described and described.recurrent and ops:
+    elif described and described.recurrent and any(op.op != "eval" for op in ops):  # MLX's
         judgement.notes.append(
             "Recurrent layers ran as the step-by-step loop, not as a fused kernel."
         )
@@ -208,22 +213,25 @@ def _advice(result: Result, timed: list[Race]) -> list[str]:
     if not against_cpu or not plugin.plugin_ops(plugin.executed([result.subject])):
         return []
     name, main = result.workload, against_cpu[0]
+    device = "plugin" if backend_of(result) == "tensorflow" else "GPU"
     if _exempt(result.subject, main.side):
-        return [f"{name} is shrunken here. To choose between plugin and CPU, use --profile full."]
+        return [f"{name} is shrunken here. To choose between {device} and CPU, use --profile full."]
     slower = [race for race in against_cpu if race.outcome(result.slowdown) == "slower"]
     if slower:
         what = name if main in slower else f"{name}'s {listing([r.entry for r in slower])}"
         return [f"Run {what} on the CPU: {cpu_line(result.subject)}"]
     if main.outcome(result.slowdown) == "too-noisy":
-        return [f"The machine was too noisy to choose between plugin and CPU for {name}."]
+        return [f"The machine was too noisy to choose between {device} and CPU for {name}."]
     return [
-        f"For speed, keep the plugin for {name} ({main.ratio.value:.2f} of the CPU's time). "
+        f"For speed, keep the {device} for {name} ({main.ratio.value:.2f} of the CPU's time). "
         "That needs no code."
     ]
 
 
 def cpu_line(trace: Trace) -> str:
     kinds = {device.type for device in trace.runtime.devices} if trace.runtime else set()
+    if trace.runtime and trace.runtime.backend in ON_THE_CPU:
+        return ON_THE_CPU[trace.runtime.backend]
     if "GPU" in kinds:
         return 'tf.config.set_visible_devices([], "GPU")'
     if kinds - {"CPU"}:

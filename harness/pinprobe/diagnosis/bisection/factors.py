@@ -10,11 +10,13 @@ from packaging.requirements import Requirement
 from pinprobe.config.pins import requirement, tensorflow_pin
 from pinprobe.environments import releases
 from pinprobe.environments.identity import content
+from pinprobe.model.base import Backend
 from pinprobe.model.job import Pair, Pin
 from pinprobe.model.record import Lock
 
 Role = Literal["plugin", "package", "tensorflow", "python", "variable"]
 LIKELY = ("keras", "tf-keras", "numpy", "protobuf")
+PARTS = {"jax": {"jax", "jaxlib"}, "torch": {"torch"}, "mlx": {"mlx", "mlx-cpu", "mlx-metal"}}
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Setting:
     name: str
     value: str | None
     pin: Pin | None = None
+    backend: Backend = "tensorflow"
+    """Of a framework."""
 
 
 @dataclass(frozen=True)
@@ -107,13 +111,14 @@ def _plugin(end: End, other: End) -> Setting:
 
 def _tensorflow(end: End) -> Setting:
     version = end.lock.packages.get(end.tensorflow)
-    return Setting("tensorflow", end.tensorflow, version, end.exact_tensorflow())
+    return Setting("tensorflow", end.tensorflow, version, end.exact_tensorflow(), end.pair.backend)
 
 
 def _packages(good: End, bad: End) -> Iterator[Factor]:
     asked = [pin.name for end in (good, bad) for pin in end.pair.extra]
     shared = [name for name in bad.lock.packages if name in good.lock.packages]
     own = {*releases.DISTRIBUTIONS, *good.lock.plugin_packages, *bad.lock.plugin_packages}
+    own |= {name for end in (good, bad) for name in _parts(end.pair)}
     for name in dict.fromkeys([*(name for name in LIKELY if name in shared), *asked, *shared]):
         if name not in own:
             ends = (
@@ -121,6 +126,11 @@ def _packages(good: End, bad: End) -> Iterator[Factor]:
                 for e in (good, bad)
             )
             yield Factor(next(ends), next(ends), likely=name in (*LIKELY, *asked))
+
+
+def _parts(pair: Pair) -> set[str]:
+    """The packages that are released together with a framework other than TensorFlow."""
+    return PARTS.get(pair.backend, set())
 
 
 def mixtures(
@@ -150,6 +160,11 @@ def mixtures(
     levels = [list(every.values()), own, []]
     if any(setting.role == "tensorflow" for setting in moved):
         del levels[0]  # Another TensorFlow seldom accepts this one's dependencies.
+        if {pair.backend, base.pair.backend} != {"tensorflow"}:
+            # Nothing ties Keras to these, so it would otherwise move too.
+            others = [pin for pin in own if pin.name not in ("keras", *_parts(base.pair))]
+            keras = [] if "keras" in names else list(filter(None, [base.pin("keras")]))
+            levels = [[*others, *keras], keras, []]
     for place, kept in enumerate(levels):
         if kept not in levels[:place]:
             extra = [*kept, *forced]
@@ -158,7 +173,7 @@ def mixtures(
 
 def _move(pair: Pair, setting: Setting) -> None:
     if setting.role == "tensorflow" and setting.pin:
-        pair.framework = setting.pin
+        pair.framework, pair.backend = setting.pin, setting.backend
     elif setting.role == "plugin":
         pair.plugin = setting.pin
     elif setting.role == "python":
@@ -171,6 +186,8 @@ def _move(pair: Pair, setting: Setting) -> None:
 
 def _caps(pair: Pair, extra: list[Pin]) -> list[Pin]:
     """A bare version gets these anyway. Without them, old releases would not even load."""
-    written = pair.framework.form != "bare" and pair.framework.version
+    written = (
+        pair.backend == "tensorflow" and pair.framework.form != "bare" and pair.framework.version
+    )
     caps = [requirement(cap, Path()) for cap in releases.known_caps(written)] if written else []
     return [cap for cap in caps if cap.name not in {pin.name for pin in extra}]

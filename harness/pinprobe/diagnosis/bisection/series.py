@@ -1,7 +1,7 @@
 """The releases between two values of a factor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
@@ -23,7 +23,8 @@ class Series:
 
 def between(factor: Factor, base: End, find_links: Sequence[str]) -> Series:
     good, bad = factor.good, factor.bad
-    if bad.role == "variable" or (bad.role == "plugin" and good.name != bad.name):
+    unrelated = good.backend != bad.backend or (bad.role == "plugin" and good.name != bad.name)
+    if bad.role == "variable" or unrelated:
         return Series()
     try:
         start, end = Version(good.value or ""), Version(bad.value or "")
@@ -36,6 +37,8 @@ def between(factor: Factor, base: End, find_links: Sequence[str]) -> Series:
         )
     else:
         found, unfit = _listed(factor, base, find_links)
+    # Between two builds for the CPU, as in 2.13.0+cpu, a CUDA build is no step.
+    found = {v: found[v] for v in found if not end.local or v.local == end.local}
     inside = sorted(
         (v for v in found if min(start, end) < v < max(start, end)), reverse=start > end
     )
@@ -62,8 +65,7 @@ def _listed(
         for version in releases(name, links):
             wanted = not version.is_prerelease or version in local
             if wanted and (version not in found or version in fits - fitting):
-                found[version] = Setting(
-                    factor.bad.role, name, str(version), exact(name, str(version), like)
-                )
+                pin = exact(name, str(version), like)
+                found[version] = replace(factor.bad, name=name, value=str(version), pin=pin)
         fitting |= fits
     return found, set(found) - fitting

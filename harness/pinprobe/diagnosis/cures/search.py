@@ -36,12 +36,14 @@ class CureSearch:
     def run(self) -> list[Proved]:
         """Best first: those that keep the plugin at work, and its removal last."""
         screen = Screen(self.subject, self.located)
-        singles = [*self._plugin_switches(screen), *self._tensorflow_switches(screen)]
+        on_tensorflow = self.subject.pair.backend == "tensorflow"
+        singles = self._plugin_switches(screen)
+        singles += self._tensorflow_switches(screen) if on_tensorflow else []
         ladders: list[Iterable[Change]] = [
             [c] for n, c in enumerate(singles) if c not in singles[:n]
         ]
         ladders.append(self._pins())
-        if self.subject.finding.kind != "wont-load":
+        if on_tensorflow and self.subject.finding.kind != "wont-load":
             ladders += [self._on_cpu(), self._legacy_optimizer()]
         ladders.append(self._no_plugin())
         with ThreadPoolExecutor(AT_ONCE) as pool:

@@ -21,7 +21,6 @@ SYMPTOMS: dict[Kind, Symptom] = {
     "slower-than-cpu": "seconds",
 }
 
-IMPORTS = "import numpy as np\nimport tensorflow as tf\n"
 DRAW = """\
 random = np.random.RandomState(0)
 
@@ -29,7 +28,7 @@ random = np.random.RandomState(0)
 def draw(low, high, shape, dtype="float32"):
     values = random.uniform(low, high, tuple(shape))
     values = values.astype("float32") if "float" in dtype else np.floor(values)
-    return values.astype(tf.as_dtype(dtype).as_numpy_dtype)
+    return values.astype({dtype})
 """
 MEASURES: dict[Symptom, str] = {
     "values": "def measure():\n    return run()\n",
@@ -67,10 +66,20 @@ def measure():
 }
 
 
+def imports(keras_only: bool) -> str:
+    if keras_only:
+        return "import keras\nimport numpy as np\n"
+    return "import numpy as np\nimport tensorflow as tf\n"
+
+
+def draw_source(keras_only: bool) -> str:
+    return DRAW.format(dtype="dtype" if keras_only else "tf.as_dtype(dtype).as_numpy_dtype")
+
+
 @dataclass(frozen=True)
 class Case:
     body: str
-    """Defines `run()`, which returns arrays by name. It may use `np`, `tf` and `draw`."""
+    """Defines `run()`, which returns arrays by name. It may use `draw` and the `imports`."""
     about: str
     calls: int = 1
     ops: tuple[str, ...] = ()

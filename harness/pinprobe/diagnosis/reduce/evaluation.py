@@ -8,7 +8,7 @@ import numpy as np
 
 from pinprobe.checks.failures import gist
 from pinprobe.checks.tolerances import CPU, SPREADS, tolerance
-from pinprobe.diagnosis.reduce.case import DRAW, IMPORTS, Case, Symptom
+from pinprobe.diagnosis.reduce.case import Case, Symptom, draw_source, imports
 from pinprobe.model.record import Side
 from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.protocol import ExecutedOp
@@ -56,6 +56,9 @@ class Evaluator:
         """A case that ends early shows the fault only if `finding` tells of the same ending."""
         self.sides, self.symptom, self.finding = sides, symptom, finding
         self._tolerance = CPU
+        targets = filter(None, [sides.targets.subject, sides.targets.baseline])
+        self.keras_only = any(target.backend != "tensorflow" for target in targets)
+        """Whether a case must do without TensorFlow."""
 
     def first(self, cases: Sequence[Case]) -> tuple[int, Fault] | None:
         at_once = AT_ONCE if cases and cases[0].ops else 1
@@ -140,4 +143,4 @@ class Evaluator:
             Script(c.source(self.symptom), c.files, c.folder, values and bool(c.ops or c.layer))
             for c in cases
         )
-        return RunCases(f"{IMPORTS}\n{DRAW}", scripts, nudge)
+        return RunCases(imports(self.keras_only) + draw_source(self.keras_only), scripts, nudge)

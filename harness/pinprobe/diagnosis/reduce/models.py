@@ -21,6 +21,16 @@ ENTRIES = {
 }
 CALLS: dict[Symptom, int] = {"values": 1, "survival": 3, "seconds": 9, "bytes": 40}
 TRAINED_TOLERANCE = 1e-2
+OFFSET = """\
+class Offset(keras.layers.Layer):  # Its weight gets the gradient of the layer's input.
+    def build(self, shape):
+        self.zero = self.add_weight(name="zero", shape=tuple(shape[1:]), initializer="zeros")
+
+    def call(self, x):
+        return x + self.zero
+
+
+"""
 
 
 def entries(phase: str | None, symptom: Symptom) -> list[str]:
@@ -40,14 +50,16 @@ def run_of(entry: str, symptom: Symptom) -> str:
     return f'def run():\n    return {{"{entry}": {call}}}'
 
 
-def layer_cases(layers: Sequence[CalledLayer]) -> Iterator[Case]:
+def layer_cases(layers: Sequence[CalledLayer], keras_only: bool) -> Iterator[Case]:
     """Each layer's output, and then each one's gradients, as training meets them."""
     usable = _distinct(layers)
     for backward, order in ((False, usable), (True, usable[::-1])):
         for layer in order:
             assert layer.input
             yield Case(
-                body=_layer_body(layer, layer.input, backward),
+                body=(_keras_layer_body if keras_only else _layer_body)(
+                    layer, layer.input, backward
+                ),
                 about=f"the layer {layer.label}" + " in training" * backward,
                 layer=layer.label,
                 direction="backward" if backward else "forward",
@@ -84,8 +96,35 @@ def run():
     return {{"output": y.numpy(), "gradients": gradients.numpy()}}"""
 
 
+def _keras_layer_body(layer: CalledLayer, x: Span, backward: bool) -> str:
+    """Keras has no gradients of its own, but a step of SGD shows them on any back end."""
+    offset = backward and x.is_float
+    start = f"""\
+x = {drawn(x)}
+layer = {layer.source}
+inputs = keras.Input(x.shape[1:], dtype="{x.dtype}")
+model = keras.Model(inputs, layer({"Offset()(inputs)" if offset else "inputs"}))
+{SAME_WEIGHTS.format("layer")}
+""".replace("tf.keras.", "keras.")
+    if not backward:
+        return start + '\n\ndef run():\n    return {"output": model.predict_on_batch(x)}'
+    return f"""{OFFSET * offset}{start}y = draw(-1, 1, {layer.output})
+model.compile(keras.optimizers.SGD(float(y.size)), "mse")
+
+
+def run():
+    before = model.get_weights()
+    model.train_on_batch(x, y)
+    changes = [(old - new).ravel() for old, new in zip(before, model.get_weights())]
+    return {{"gradients": np.concatenate(changes)}}"""
+
+
 def model_case(
-    layers: Sequence[CalledLayer], compiled: Compiled, entry: str, symptom: Symptom
+    layers: Sequence[CalledLayer],
+    compiled: Compiled,
+    entry: str,
+    symptom: Symptom,
+    keras_only: bool,
 ) -> Case | None:
     """Layers that follow one another, as a Sequential model."""
     if not layers or not all(layer.source for layer in layers) or len(layers) > MOST_LAYERS:
@@ -108,7 +147,7 @@ data = {{"x": x, "y": y, "batch_size": len(x)}}
 {run_of(entry, symptom)}"""
     one = layers[0].label if len(layers) == 1 else None
     return Case(
-        body=body,
+        body=body.replace("tf.keras.", "keras.") if keras_only else body,
         about=f"calling {entry} on " + (f"the layer {one} alone" if one else "the model's layers"),
         calls=CALLS[symptom],
         layer=one,
@@ -119,12 +158,16 @@ data = {{"x": x, "y": y, "batch_size": len(x)}}
 
 
 def one_layer_models(
-    layers: Sequence[CalledLayer], compiled: Compiled, entry: str, symptom: Symptom
+    layers: Sequence[CalledLayer],
+    compiled: Compiled,
+    entry: str,
+    symptom: Symptom,
+    keras_only: bool,
 ) -> Iterator[Case]:
     for layer in _distinct(layers):
         targets = Span(shape=layer.output, dtype="float32", low=-1, high=1)
         plain = Compiled(optimizer=compiled.optimizer, loss='"mse"', targets=targets)
-        if case := model_case([layer], plain, entry, symptom):
+        if case := model_case([layer], plain, entry, symptom, keras_only):
             yield case
 
 

@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from pinprobe.checks.tolerances import widest
 from pinprobe.diagnosis.reduce import models, whole
 from pinprobe.diagnosis.reduce.case import Symptom
 from pinprobe.diagnosis.reduce.chains import Chain
-from pinprobe.diagnosis.reduce.evaluation import Evaluator, Fault
+from pinprobe.diagnosis.reduce.evaluation import FLOOR, Evaluator, Fault
 from pinprobe.model.job import Workload
+from pinprobe.model.record import Side
 from pinprobe.model.report import Finding
 from pinprobe.supervisor.cache import Outcome
+from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.diagnosis.events import CalledLayer, Compiled, Step
 from pinprobe.worker.tasks.diagnosis.record import RecordProbe, RecordStep
 
@@ -35,16 +40,32 @@ class Search:
     def faults(self) -> Iterator[Fault]:
         """Smallest first. Ask for the next if one doesn't hold in a fresh process."""
         recorded = self._record()
-        if not self.same_kernels:
+        if not (self.same_kernels or self.evaluator.keras_only):
             yield from self._in_ops(recorded)
         yield from self._in_layers(recorded)
         if self.workload:
             symptom, phase = self.evaluator.symptom, self.finding.phase
-            for case in whole.cases(self.workload, phase, symptom, self.with_data):
+            keras_only = self.evaluator.keras_only
+            for case in whole.cases(self.workload, phase, symptom, self.with_data, keras_only):
                 yield from filter(None, [self.evaluator.fault(case)])
 
-    def _record(self) -> Outcome:
-        """On the good side, where each op's inputs are right and none crashes."""
+    def first_layer(self) -> str | None:
+        """On the workload itself, so that it may be a layer of the user's own."""
+        if self.evaluator.symptom != "values" or not self.evaluator.sides.targets.baseline:
+            return None
+        good, bad = self._record(), self._record("subject")
+        allowed = widest(good.trace, bad.trace).fixed
+        for theirs, ours in zip(
+            good.trace.of(CalledLayer), bad.trace.of(CalledLayer), strict=False
+        ):
+            if ours.file and theirs.file:
+                got, want = np.load(bad.folder / ours.file), np.load(good.folder / theirs.file)
+                if distance.worst(got, want, FLOOR) > allowed:
+                    return ours.label
+        return None
+
+    def _record(self, side: Side = "baseline") -> Outcome:
+        """By default on the good side, where each op's inputs are right and none crashes."""
         size = self.finding.batch_size
         if (
             not size
@@ -55,7 +76,7 @@ class Search:
             size = SMALL_BATCH
         sides = self.evaluator.sides
         request = RecordStep(size) if self.workload else RecordProbe(self.finding.phase or "")
-        return sides.run("baseline" if sides.targets.baseline else "subject", request)
+        return sides.run(side if sides.targets.baseline else "subject", request)
 
     def _in_ops(self, recorded: Outcome) -> Iterator[Fault]:
         tape = recorded.trace.of(Step)
@@ -120,9 +141,9 @@ class Search:
 
     def _in_layers(self, recorded: Outcome) -> Iterator[Fault]:
         layers, compiled = recorded.trace.of(CalledLayer), recorded.trace.one(Compiled)
-        symptom = self.evaluator.symptom
+        symptom, keras_only = self.evaluator.symptom, self.evaluator.keras_only
         if symptom == "values" and (
-            first := self.evaluator.first(list(models.layer_cases(layers)))
+            first := self.evaluator.first(list(models.layer_cases(layers, keras_only)))
         ):
             fault = first[1]
             forward = replace(fault, case=replace(fault.case, direction="forward"))
@@ -130,10 +151,10 @@ class Search:
         if compiled is None:
             return
         for entry in models.entries(self.finding.phase, symptom):
-            case = models.model_case(layers, compiled, entry, symptom)
+            case = models.model_case(layers, compiled, entry, symptom, keras_only)
             entire = case and self.evaluator.fault(case)
             if symptom == "values" and (entire or case is None):
-                alone = list(models.one_layer_models(layers, compiled, entry, symptom))
+                alone = list(models.one_layer_models(layers, compiled, entry, symptom, keras_only))
                 if first := self.evaluator.first(alone):
                     yield first[1]
             if entire:

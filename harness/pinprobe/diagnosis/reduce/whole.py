@@ -16,13 +16,20 @@ OUR_NAMES = {"run", "draw", "measure", "resident", "random", "model", "data", "x
 LONGEST_LINES, LONGEST_LITERAL, MOST_NUMBERS = 150, 60, 12
 READS = re.compile(r"^(open|load\w*|read\w*|fromfile|genfromtxt|memmap|get_file|getenv|environ)$")
 KERAS = """\
+def first_rows(part, count):
+    if isinstance(part, dict):
+        return {{key: first_rows(value, count) for key, value in part.items()}}
+    nested = isinstance(part, (tuple, list))
+    return type(part)(first_rows(item, count) for item in part) if nested else part[:count]
+
+
 model = build_model()
 {weights}
 data = make_data()
 if isinstance(data, (tuple, list)):
     size = globals().get("BATCH_SIZE", 32)
-    data = tf.nest.map_structure(lambda part: part[: 64 * size], tuple(data))
-    x, y = tf.nest.map_structure(lambda part: part[:size], data[:2])
+    data = first_rows(tuple(data), 64 * size)
+    x, y = first_rows(data[:2], size)
     data = dict(zip(["x", "y", "sample_weight"], data), batch_size=size)
 else:
     x, y = (data[0] if hasattr(data, "__getitem__") else next(iter(data)))[:2]
@@ -33,13 +40,17 @@ step = make_step()
 
 
 def run():
-    results = [tf.nest.flatten(step()) for _ in range({steps})]
+    results = [{flatten}(step()) for _ in range({steps})]
     numbers = [np.ravel(part) for part in results[-1] if part is not None]
     return {{"step": np.concatenate([[], *numbers])}}"""
 
 
 def cases(
-    workload: Workload, phase: str | None, symptom: Symptom, with_data: bool
+    workload: Workload,
+    phase: str | None,
+    symptom: Symptom,
+    with_data: bool,
+    keras_only: bool = False,
 ) -> Iterator[Case]:
     if workload.form == "script":
         return  # Run to its end, a script may train for hours and overwrite the user's files.
@@ -52,7 +63,8 @@ def cases(
             f"The fault needs {path.name} itself, which may hold or read your data, so the "
             "reproducer loads it: run it in that file's folder. --with-data copies the code in."
         )
-    drivers = {"step": STEP.format(steps=10 if symptom == "values" else 1)}
+    flatten = "keras.tree.flatten" if keras_only else "tf.nest.flatten"
+    drivers = {"step": STEP.format(flatten=flatten, steps=10 if symptom == "values" else 1)}
     if workload.form == "keras":
         start = KERAS.format(weights=models.SAME_WEIGHTS.format("model"))
         drivers = {

@@ -87,14 +87,14 @@ def _belongs(finding: Finding, cell: Cell) -> bool:
 def _add_findings(case: Element, row: Row, findings: list[Finding]) -> None:
     if unexpected := [finding for finding in findings if finding.kind not in row.expect]:
         first = unexpected[0]
-        _add(case, "failure", _told(unexpected), type=first.kind, message=first.summary)
+        _add(case, "failure", _told(row, unexpected), type=first.kind, message=first.summary)
     if expected := [finding for finding in findings if finding.kind in row.expect]:
-        _add(case, "system-out", f"As expected:\n{_told(expected)}")
+        _add(case, "system-out", f"As expected:\n{_told(row, expected)}")
 
 
-def _told(findings: list[Finding]) -> str:
+def _told(row: Row, findings: list[Finding]) -> str:
     return "\n".join(
-        f"{f.kind}: {f.summary} {tables.BLAMED[f.blames]}\n{f.detail}".rstrip() for f in findings
+        f"{f.kind}: {f.summary} {tables.blamed(row, f)}\n{f.detail}".rstrip() for f in findings
     )
 
 

@@ -7,13 +7,27 @@ from contextlib import suppress
 from packaging.version import InvalidVersion, Version
 
 from pinprobe.checks.registry import CHECKS, is_static
-from pinprobe.model.base import KINDS
-from pinprobe.model.report import Report, Row, Table
+from pinprobe.model.base import FRAMEWORKS, KINDS
+from pinprobe.model.report import Finding, Report, Row, Table
 from pinprobe.support.units import duration
 
 NOTHING = "-"
 RANKING = (*KINDS, "inconclusive", "measured", "ok", "not-run")
 BLAMED = {"plugin": "The plugin is to blame.", "tensorflow": "TensorFlow is to blame.", None: ""}
+
+
+def blamed(row: Row, finding: Finding) -> str:
+    if row.backend == "tensorflow" or finding.blames is None:
+        return BLAMED[finding.blames]
+    name = FRAMEWORKS[row.backend]
+    if finding.blames == "tensorflow":
+        return f"Keras or {name} is to blame."
+    return BLAMED["plugin"] if row.plugin else f"{name}'s code for the device is to blame."
+
+
+def _culprit(row: Row) -> str:
+    blames = row.findings[0].blames if row.findings else None
+    return row.backend if blames == "tensorflow" else blames or NOTHING
 
 
 def names(report: Report) -> list[str]:
@@ -33,6 +47,8 @@ def check_verdict(row: Row, check: str) -> str:
     verdict = min((cell.verdict for cell in cells), key=RANKING.index, default=NOTHING)
     if is_static(check) and row.links and row.links.loads and verdict in ("ok", "not-run"):
         return "links"
+    if cells and all(cell.summary.startswith("Not applicable") for cell in cells):
+        return "n/a"
     return verdict
 
 
@@ -44,7 +60,7 @@ def overview(report: Report) -> Table:
         [
             name,
             row.verdict,
-            (row.findings[0].blames if row.findings else None) or NOTHING,
+            _culprit(row),
             row.device or NOTHING,
             *(check_verdict(row, check) for check in checks),
         ]
@@ -71,10 +87,9 @@ def release_grids(report: Report) -> list[Table]:
             [release, *(" / ".join(verdicts.get((release, v), [NOTHING])) for v in versions)]
             for release in releases
         ]
+        name = FRAMEWORKS[rows[0].backend]
         tables.append(
-            Table(
-                title=f"TensorFlow against {plugin}", columns=["TensorFlow", *versions], rows=lines
-            )
+            Table(title=f"{name} against {plugin}", columns=[name, *versions], rows=lines)
         )
     return tables
 
@@ -123,7 +138,7 @@ def speeds(row: Row) -> Table:
 def findings(row: Row, most: int) -> list[str]:
     """The worst of them, in a sentence or two each."""
     said = [
-        f"{f.kind}{f' on {f.workload}' if f.workload else ''}: {f.summary} {BLAMED[f.blames]}"
+        f"{f.kind}{f' on {f.workload}' if f.workload else ''}: {f.summary} {blamed(row, f)}"
         for f in row.findings[:most]
     ]
     more = len(row.findings) - most

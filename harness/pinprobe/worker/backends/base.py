@@ -42,6 +42,9 @@ class Backend(abc.ABC):
         """Waits for the device. A sparse gradient becomes dense."""
 
     @abc.abstractmethod
+    def variable(self, array: Any) -> Any: ...
+
+    @abc.abstractmethod
     def compiled(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The function as a graph, where the framework has graphs."""
 
@@ -127,11 +130,8 @@ class Backend(abc.ABC):
         return (batch for _ in itertools.count())
 
     def sparse_rows(self, values: Any, rows: Any, shape: Sequence[int]) -> Any:
-        """This and the next two are needed only where gradients can be sparse."""
+        """This and the next are needed only where gradients can be sparse."""
         raise NotImplementedError
 
     def dense(self, gradient: Any) -> Any:
-        raise NotImplementedError
-
-    def variable(self, array: Any) -> Any:
         raise NotImplementedError

@@ -7,7 +7,7 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
-from .kernels import conv
+from .kernels import conv, normal_cdf, standardise
 
 Array = Any
 
@@ -67,3 +67,25 @@ def top_k(x: Array, k: int) -> tuple[Array, Array]:
 def bidirectional(rnn: Callable[..., Array], x: Array, *weights: Array) -> Array:
     backward = rnn(x[:, ::-1], *weights[3:])[:, ::-1]
     return np.concatenate([rnn(x, *weights[:3]), backward], -1)
+
+
+def uniform_cdf(x: Array) -> Array:
+    return np.clip(x, 0, 1)
+
+
+def truncated_cdf(x: Array) -> Array:
+    return uniform_cdf((normal_cdf(x) - normal_cdf(-2.0)) / (1 - 2 * normal_cdf(-2.0)))
+
+
+def discrete_cdf(*shares: float) -> Callable[[Array], Array]:
+    """The distribution that gives 0, 1, 2 and so on with these shares."""
+    return lambda x: sum(share * (x >= value) for value, share in enumerate(shares))
+
+
+def huber(p: Array, y: Array) -> Array:
+    return np.where(abs(p - y) < 1, (p - y) ** 2 / 2, abs(p - y) - 0.5).mean()
+
+
+def group_norm(x: Array, scale: Array, offset: Array) -> Array:
+    groups = x.reshape(len(x), -1, 2, 3)
+    return standardise(groups, (1, 3)).reshape(x.shape) * scale + offset

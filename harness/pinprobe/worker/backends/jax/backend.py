@@ -48,6 +48,9 @@ class Jax(Stateless):
 
         return mock.patch.object(pxla.ExecuteReplicated, "__call__", watched)
 
+    def eagerly(self) -> ContextManager[object]:
+        return jax.disable_jit()
+
     def device_memory(self) -> int:
         if self.device.type == CPU.type:
             return 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import Any, Callable, Iterator
 
 from ... import draws
@@ -37,8 +38,14 @@ def _hook(package: Any) -> None:
     wrap(package.layers.Layer, "_maybe_build", _build)
     for name in ("fit", "train_on_batch"):
         wrap(package.Model, name, _train)
+    wrap(getattr(package, "config", None), "set_backend", _keep_backend)
     for name in INFERENCE:
         wrap(package.Model, name, _infer)
+
+
+def _keep_backend(original: Any, backend: str) -> None:
+    """The pair chooses the back end. The real one would import Keras anew, without our hooks."""
+    os.environ["KERAS_BACKEND"] = backend
 
 
 def _call(original: Any, layer: Any, *args: Any, **options: Any) -> Any:

@@ -57,7 +57,7 @@ def _settings(thing: Any) -> Iterator[str]:
             raise ValueError("it holds data")
         if name not in defaults or name in IRRELEVANT or name.endswith("initializer"):
             continue
-        if isinstance(value, dict):
+        if isinstance(value, dict) or name == "cells":
             value = getattr(thing, name, None) or getattr(thing, "forward_" + name, None)
         if not _is_default(value, defaults[name]):
             yield f"{name}={source_of(value)}"
@@ -95,7 +95,7 @@ class Layers:
             finally:
                 label = self.stack.pop()
             inputs = flatten(args)
-            if id(layer) not in self._seen and inputs and hasattr(inputs[0], "numpy"):
+            if id(layer) not in self._seen and inputs and _has_values(inputs[0]):
                 self._seen[id(layer)] = layer
                 self._note(layer, label, inputs, output)
             return output
@@ -106,7 +106,15 @@ class Layers:
         follows = self._last is None or inputs[0] is self._last
         self._last, called = output, CalledLayer(label, follows)
         with contextlib.suppress(Exception):
+            called.file = self._task.save(next(numbers(output, ""))[1])
             (x,), (y,) = inputs, flatten(output)
-            given = span(next(numbers(x, ""))[1], x.dtype.name)
-            called = CalledLayer(label, follows, source_of(layer), given, list(y.shape))
+            given = span(next(numbers(x, ""))[1], backend().to_array(x).dtype.name)
+            called = CalledLayer(
+                label, follows, source_of(layer), given, list(y.shape), called.file
+            )
         self._task.emit(called)
+
+
+def _has_values(tensor: Any) -> bool:
+    symbolic = type(tensor).__name__ == "KerasTensor" or getattr(tensor, "is_meta", False)
+    return hasattr(tensor, "shape") and not symbolic and backend().graph() is None

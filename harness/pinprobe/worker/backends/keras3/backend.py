@@ -14,9 +14,11 @@ from ... import draws
 from ...nests import flatten
 from ...patching import when_imported
 from ...protocol import Device, ExecutedOp, Runtime, Setup
+from ...task import Task, excuses
 from ...view import View
 from ..base import Backend
-from . import samplers
+from ..keras.layer_source import Layers
+from . import needs_tensorflow, samplers
 
 CPU = Device("CPU")
 Ran = Callable[[str, str], None]
@@ -26,6 +28,8 @@ Ran = Callable[[str, str], None]
 class Keras3(Backend):
     native_samplers: Sequence[tuple[Any, str]]
     """The framework's own, as modules with their functions' names. Their draws aren't shared."""
+    jit: Callable[[Any], Any] | None = None
+    """What Keras compiles its steps with, unless it is told not to."""
 
     def __init__(self, setup: Setup, version: str, device: Device, tf32: bool = False) -> None:
         """`device` is the one that Keras will use."""
@@ -38,6 +42,7 @@ class Keras3(Backend):
             platform.python_version(), version, keras.__version__, devices, 0, tf32, setup.backend
         )
         self._tf_samplers: Any = None
+        excuses.append(needs_tensorflow.explain)
 
     @abc.abstractmethod
     def differentiate(
@@ -48,6 +53,13 @@ class Keras3(Backend):
     @abc.abstractmethod
     def watching(self, ran: Ran) -> ContextManager[object]:
         """Inside the block, tell `ran` what the framework executes."""
+
+    def watched(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Call it so that `watching` sees it, though it is no layer."""
+        return function(*args)
+
+    def eagerly(self) -> ContextManager[object]:
+        return contextlib.nullcontext()
 
     def runtime(self) -> Runtime:
         return self._runtime
@@ -113,8 +125,19 @@ class Keras3(Backend):
     def random_ops(self) -> ContextManager[set[str]]:
         return samplers.unshared()
 
+    def variable(self, array: Any) -> Any:
+        return keras.Variable(np.array(array))
+
+    @contextlib.contextmanager
+    def record_ops(self, task: Task) -> Iterator[None]:
+        """Only the layers, since no op of these frameworks can be written down for another."""
+        with self.eagerly(), Layers(task).watching():
+            yield
+
     def op_probes(self) -> dict[str, Any]:
-        return {}
+        from .ops.table import PROBES
+
+        return PROBES
 
     def contain(self, view: View) -> None:
         def contain_tf_data(_: Any) -> None:

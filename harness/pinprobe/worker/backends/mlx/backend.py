@@ -42,6 +42,9 @@ class Mlx(Stateless):
 
         return mock.patch.object(mx, "eval", watched)
 
+    def eagerly(self) -> ContextManager[object]:
+        return mock.patch.object(mx, "compile", lambda function, **_: function)
+
     def device_memory(self) -> int:
         return 0 if self.device.type == CPU.type else mx.get_active_memory()
 

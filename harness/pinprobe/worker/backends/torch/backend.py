@@ -33,12 +33,15 @@ class Torch(Keras3):
         self, function: Callable[[list[Any]], tuple[Any, Any]], values: list[Any]
     ) -> tuple[Any, list[Any]]:
         values = [value.detach().requires_grad_() for value in values]
-        total, result = placement.call(function, values)
+        total, result = function(values)
         found = torch.autograd.grad(total, values, allow_unused=True, materialize_grads=True)
         return result, list(found)
 
     def watching(self, ran: Ran) -> contextlib.AbstractContextManager[object]:
         return placement.watching(ran)
+
+    def watched(self, function: Callable[..., Any], *args: Any) -> Any:
+        return placement.call(function, *args)
 
     def step_count(self, model: Any, optimizer: Any, arguments: Sequence[Any]) -> Any:
         return int(self.to_array(optimizer.iterations))

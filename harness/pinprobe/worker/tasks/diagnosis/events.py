@@ -60,6 +60,8 @@ class CalledLayer(Event, tag="layer"):
     source: str | None = None
     input: Span | None = None
     output: list[int] = field(default_factory=list)
+    file: str | None = None
+    """Its first output's values."""
 
 
 @dataclass

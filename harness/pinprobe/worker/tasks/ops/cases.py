@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, Callable, Sequence
 
 import numpy as np
 
+from ...backends import backend
 from ...reference import distance
 from .inputs import Array, Fill, Source, normal, parse
+from .recorder import TYPES
 from .slopes import Slopes
 
 
 def as_list(outputs: Any) -> list[Any]:
     return list(outputs) if isinstance(outputs, (list, tuple)) else [outputs]
+
+
+def to_array(tensor: Any) -> Array:
+    array = backend().to_array(tensor)
+    return array.astype("float32") if "float" in array.dtype.name else array
 
 
 def draw(name: str, shapes: str, fills: Sequence[Fill]) -> tuple[Source, list[Array]]:
@@ -60,3 +68,34 @@ class Case:
     def _expect_outputs(self, outputs: list[Array]) -> None:
         self.outputs = [np.asarray(output) for output in outputs]
         self.upstream = np.asarray(normal(self.source, self.outputs[0].shape))
+
+
+@dataclass
+class Function:
+    """A probe of a function: what to call, on what, and what it should give."""
+
+    name: str
+    call: Callable[..., Any]
+    reference: Callable[..., Any] | None
+    """In float64 NumPy. Without one, the result is compared with the control's."""
+    shapes: str
+    """The cases, as in `4x8 8; 1x1 1`. Each input keeps its rank from case to case."""
+    fills: Sequence[Fill] = ()
+    gradients: int | None = None
+    """How many of the leading inputs to differentiate by. Default: all that are floats."""
+    types: Sequence[str] = TYPES
+
+    def cases(self) -> list[Case]:
+        return [self._case(shape.strip()) for shape in self.shapes.split(";")]
+
+    def parameters(self) -> list[Array]:
+        return []
+
+    def _case(self, shape: str) -> Case:
+        source, inputs = draw(self.name, shape, self.fills)
+        arrays = inputs + self.parameters()
+        floats = [at for at, array in enumerate(arrays) if array.dtype.kind == "f"]
+        case = Case(shape, source, arrays, floats[: self.gradients])
+        if self.reference:
+            case.expect(self.reference)
+        return case

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
-import numpy as np
 import tensorflow as tf
 
 from ....tasks.ops.inputs import Array
@@ -16,11 +15,6 @@ def to_tensor(array: Array, dtype: str) -> Any:
         return tf.constant(array)
     # Converted on the host, so that no result rests on the device's Cast.
     return tf.constant(array.astype("float32").astype(tf.as_dtype(dtype).as_numpy_dtype))
-
-
-def to_array(tensor: Any) -> Array:
-    array = np.asarray(tensor.numpy())
-    return array.astype("float32") if tensor.dtype.is_floating else array
 
 
 def usable(recorder: ProbeRecorder, types: Sequence[str]) -> Sequence[str]:

@@ -8,54 +8,32 @@ from typing import Any, Callable, Sequence
 import numpy as np
 import tensorflow as tf
 
-from ....tasks.ops.cases import Case, as_list, draw
+from ....tasks.ops.cases import Case, Function, as_list, draw, to_array
 from ....tasks.ops.events import Trial
 from ....tasks.ops.inputs import Array, Fill
 from ....tasks.ops.recorder import TYPES, ProbeRecorder
-from . import to_array, to_tensor, usable
+from . import to_tensor, usable
 
 BOTH = "forward+backward"
 
 
 @dataclass
-class Op:
-    name: str
-    call: Callable[..., Any]
-    reference: Callable[..., Any] | None
-    """In float64 NumPy. Without one, the result is compared with the control's."""
-    shapes: str
-    """The cases, as in `4x8 8; 1x1 1`. Each input keeps its rank from case to case."""
-    fills: Sequence[Fill] = ()
-    gradients: int | None = None
-    """How many of the leading inputs to differentiate by. Default: all that are floats."""
-    types: Sequence[str] = TYPES
+class Op(Function):
     static: bool = False
     """Trace each case with its own shapes, which some graph rewrites need."""
     loops: bool = False
     """A recurrent layer takes a second to trace, so its graph holds it only once."""
 
     def run(self, recorder: ProbeRecorder) -> None:
-        cases = [self._case(shape.strip()) for shape in self.shapes.split(";")]
+        cases = self.cases()
         for dtype in usable(recorder, self.types if self.reference else TYPES[:1]):
             _Run(self, recorder, dtype).run(
                 [c for c in cases if c.source.small or dtype == TYPES[0]]
             )
 
-    def parameters(self) -> list[Array]:
-        return []
-
     def build(self, dtype: str, inputs: list[Any]) -> tuple[Callable[..., Any], list[Any]]:
         """The function to call, and the variables that hold its parameters."""
         return self.call, []
-
-    def _case(self, shape: str) -> Case:
-        source, inputs = draw(self.name, shape, self.fills)
-        arrays = inputs + self.parameters()
-        floats = [at for at, array in enumerate(arrays) if array.dtype.kind == "f"]
-        case = Case(shape, source, arrays, floats[: self.gradients])
-        if self.reference:
-            case.expect(self.reference)
-        return case
 
 
 @dataclass

@@ -10,8 +10,8 @@ from .....reference import values
 from .....tasks.ops.inputs import (
     wide,
 )
+from .....tasks.ops.shapes import IMAGE, ONE, TALL
 from ..functions import Op
-from .shapes import IMAGE, ONE, TALL
 
 PROBES = [
     Op("relu", tf.nn.relu, ref.relu, ONE),

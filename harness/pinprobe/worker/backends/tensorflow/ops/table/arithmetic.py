@@ -14,8 +14,8 @@ from .....tasks.ops.inputs import (
     positive,
     wide,
 )
+from .....tasks.ops.shapes import ONE, ROW, SINGLE, TWO
 from ..functions import Op
-from .shapes import ONE, ROW, SINGLE, TWO
 
 PROBES = [
     Op("add", lambda a, b: a + b, np.add, ROW),

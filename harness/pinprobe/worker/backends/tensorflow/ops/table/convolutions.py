@@ -12,8 +12,8 @@ from .....reference import values
 from .....tasks.ops.inputs import (
     distinct,
 )
+from .....tasks.ops.shapes import IMAGE
 from ..functions import Op
-from .shapes import IMAGE
 
 CONV = "2x6x6x3 3x3x3x4; 1x1x1x1 1x1x1x1; 1x5x3x17 3x2x17x3; 1x257x257x1 2x2x1x1"
 # Not a 1x1 kernel on one channel: in bfloat16, stock 2.21 reads uninitialised memory for its

@@ -17,8 +17,8 @@ from .....tasks.ops.inputs import (
     normal,
     positive,
 )
+from .....tasks.ops.shapes import ONE, SINGLE
 from ..functions import Layer, Op
-from .shapes import ONE, SINGLE
 
 layers = tf.keras.layers
 DENSE = "4x8 8x6 6; 1x1 1x1 1; 3x17 17x19 19; 65537x2 2x2 2"

@@ -10,8 +10,8 @@ from .....tasks.ops.inputs import (
     Array,
     unit,
 )
+from .....tasks.ops.shapes import IMAGE, SINGLE
 from ..functions import Op
-from .shapes import IMAGE, SINGLE
 
 image = tf.image
 COLOUR = "2x6x6x3; 1x1x1x3; 1x17x5x3"

@@ -14,8 +14,8 @@ from .....tasks.ops.inputs import (
     index,
     normal,
 )
+from .....tasks.ops.shapes import IMAGE, ONE, SINGLE, TWO
 from ..functions import Layer, Op
-from .shapes import IMAGE, ONE, SINGLE, TWO
 
 ROWS = "8x4 6; 1x1 1; 17x3 19; 65537x1 33"
 SEGMENTS = "8x4 8; 1x1 1; 19x17 19; 65537x1 65537"

@@ -19,8 +19,8 @@ from .....tasks.ops.inputs import (
     unit,
     wide,
 )
+from .....tasks.ops.shapes import SINGLE, TWO
 from ..functions import Op
-from .shapes import SINGLE, TWO
 
 losses = tf.keras.losses
 LABELLED = "4x8 4; 1x1 1; 3x17 3; 2x65537 2"
@@ -29,10 +29,6 @@ SEVERAL = "4x8 4x8; 3x17 3x17; 1x65537 1x65537"
 
 def _shares(x: Array) -> Array:
     return x / x.sum(-1, keepdims=True)
-
-
-def _huber(p: Array, y: Array) -> Array:
-    return np.where(abs(p - y) < 1, (p - y) ** 2 / 2, abs(p - y) - 0.5).mean()
 
 
 def _ctc(logits: Any, labels: Any) -> Any:
@@ -98,7 +94,7 @@ PROBES = [
         [normal, halves],
         1,
     ),
-    Op("huber", lambda p, y: losses.Huber()(y, p), _huber, TWO, [normal, halves], 1, SINGLE),
+    Op("huber", lambda p, y: losses.Huber()(y, p), values.huber, TWO, [normal, halves], 1, SINGLE),
     Op(
         "kl-divergence",
         lambda p, y: losses.KLD(y, p),

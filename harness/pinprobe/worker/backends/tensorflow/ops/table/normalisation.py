@@ -8,21 +8,15 @@ import tensorflow as tf
 from .....reference import kernels as ref
 from .....reference import values
 from .....tasks.ops.inputs import (
-    Array,
     normal,
     positive,
 )
+from .....tasks.ops.shapes import ONE, SINGLE
 from ..functions import Layer, Op
-from .shapes import ONE, SINGLE
 
 layers = tf.keras.layers
 BATCH = "4x3x3x5; 17x1x1x5; 1x257x257x5"
 STATISTICS = [normal, normal, normal, positive]
-
-
-def _group_norm(x: Array, scale: Array, offset: Array) -> Array:
-    groups = x.reshape(len(x), -1, 2, 3)
-    return ref.standardise(groups, (1, 3)).reshape(x.shape) * scale + offset
 
 
 PROBES = [
@@ -66,7 +60,7 @@ PROBES = [
     Layer(
         "group-norm",
         lambda **k: layers.GroupNormalization(2, **k),
-        _group_norm,
+        values.group_norm,
         "2x4x4x6; 1x4x4x6",
         types=SINGLE,
         weights="6 6",

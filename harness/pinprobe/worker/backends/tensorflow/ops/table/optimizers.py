@@ -8,28 +8,12 @@ from typing import Any, Callable
 import numpy as np
 import tensorflow as tf
 
-from .....tasks.ops.inputs import (
-    Array,
-)
+from .....tasks.ops.shapes import SINGLE, TWO
+from .....tasks.ops.stateful import Update
+from .....tasks.ops.updates import EPSILON, RATE, UPDATES, adam, rmsprop, sgd
 from ..functions import Op
-from ..stateful import Update
-from .shapes import SINGLE, TWO
 
-RATE, EPSILON = 0.125, 1e-12
-"""Releases differ in where they add epsilon, so it is kept too small to matter."""
 raw = tf.raw_ops
-
-
-def _keras(name: str, **settings: Any) -> Callable[..., Any]:
-    def start(variables: list[Any]) -> Callable[..., Any]:
-        optimizer = getattr(tf.keras.optimizers, name)(learning_rate=RATE, **settings)
-
-        def apply(gradients: list[Any]) -> None:
-            optimizer.apply_gradients(list(zip(gradients, variables)))
-
-        return apply
-
-    return start
 
 
 def _kernel(slots: int, call: Callable[..., Any]) -> Callable[..., Any]:
@@ -48,32 +32,6 @@ def _kernel(slots: int, call: Callable[..., Any]) -> Callable[..., Any]:
     return start
 
 
-def _sgd(w: Array, gradients: list[Array], momentum: float = 0, nesterov: bool = False) -> Array:
-    speed: Array = 0
-    for g in gradients:
-        speed = momentum * speed - RATE * g
-        w = w + (momentum * speed - RATE * g if nesterov else speed)
-    return w
-
-
-def _adam(w: Array, gradients: list[Array], decay: float = 0, counts: bool = True) -> Array:
-    """Where `counts` is false, every step is corrected for bias as the first one is."""
-    m: Array = 0
-    v: Array = 0
-    for step, g in enumerate(gradients, 1):
-        m, v, t = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g, step if counts else 1
-        w = w * (1 - RATE * decay) - RATE * m / (1 - 0.9**t) / np.sqrt(v / (1 - 0.999**t))
-    return w
-
-
-def _scaled(w: Array, gradients: list[Array], keep: float, take: float, v: Array = 0) -> Array:
-    """RMSprop and Adagrad: both divide by the root of a running sum of squares."""
-    for g in gradients:
-        v = keep * v + take * g * g
-        w = w - RATE * g / np.sqrt(v)
-    return w
-
-
 def _apply_adam(g: Any, w: Any, m: Any, v: Any) -> None:
     betas = {"beta1": 0.9, "beta2": 0.999, "beta1_power": 0.9, "beta2_power": 0.999}
     raw.ResourceApplyAdam(var=w, m=m, v=v, lr=RATE, epsilon=EPSILON, grad=g, **betas)
@@ -85,33 +43,12 @@ def _scatter_add(g: Any, w: Any) -> None:
     raw.ResourceScatterAdd(resource=w, indices=rows, updates=tf.concat([g, g], 0) * (-RATE / 2))
 
 
-_rmsprop = partial(_scaled, keep=0.9, take=0.1)
-
 PROBES = [
-    Update("sgd", _keras("SGD"), _sgd),
-    Update(
-        "sgd-nesterov",
-        _keras("SGD", momentum=0.9, nesterov=True),
-        partial(_sgd, momentum=0.9, nesterov=True),
-    ),
-    Update("adam", _keras("Adam", epsilon=EPSILON), _adam),
-    Update(
-        "adamw",
-        _keras("AdamW", weight_decay=0.5, epsilon=EPSILON),
-        partial(_adam, decay=0.5),
-        "3x17",
-    ),
-    Update("rmsprop", _keras("RMSprop", epsilon=EPSILON), _rmsprop),
-    Update(
-        "adagrad",
-        _keras("Adagrad", epsilon=EPSILON),
-        partial(_scaled, keep=1, take=1, v=0.1),
-        "3x17",
-    ),
+    *UPDATES,
     Update(
         "apply-gradient-descent",
         _kernel(0, lambda g, w: raw.ResourceApplyGradientDescent(var=w, alpha=RATE, delta=g)),
-        _sgd,
+        sgd,
     ),
     Update(
         "apply-momentum",
@@ -121,9 +58,9 @@ PROBES = [
                 var=w, accum=m, lr=RATE, grad=g, momentum=0.9
             ),
         ),
-        partial(_sgd, momentum=0.9),
+        partial(sgd, momentum=0.9),
     ),
-    Update("apply-adam", _kernel(2, _apply_adam), partial(_adam, counts=False)),
+    Update("apply-adam", _kernel(2, _apply_adam), partial(adam, counts=False)),
     Update(
         "apply-rmsprop",
         _kernel(
@@ -132,9 +69,9 @@ PROBES = [
                 var=w, ms=v, mom=m, lr=RATE, rho=0.9, momentum=0.0, epsilon=EPSILON, grad=g
             ),
         ),
-        _rmsprop,
+        rmsprop,
     ),
-    Update("apply-sparse", _kernel(0, _scatter_add), _sgd),
+    Update("apply-sparse", _kernel(0, _scatter_add), sgd),
     Op(
         "clip-by-global-norm",
         lambda a, b: tf.clip_by_global_norm([a, b], 1)[0],

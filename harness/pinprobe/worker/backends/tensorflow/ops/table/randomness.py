@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Callable
+from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 from .....reference import kernels as ref
-from .....tasks.ops.inputs import (
-    Array,
-)
-from ..stateful import Draw
-from .shapes import SINGLE
+from .....reference import values
+from .....tasks.ops import stateful
+from .....tasks.ops.recorder import ProbeRecorder
+from .....tasks.ops.shapes import SINGLE
+from .. import usable
 
 
-def _uniform(x: Array) -> Array:
-    return np.clip(x, 0, 1)
+class Draw(stateful.Draw):
+    def run(self, recorder: ProbeRecorder) -> None:
+        stateful.Draw.run(replace(self, types=usable(recorder, self.types)), recorder)
 
-
-def _truncated(x: Array) -> Array:
-    return _uniform((ref.normal_cdf(x) - ref.normal_cdf(-2)) / (1 - 2 * ref.normal_cdf(-2)))
-
-
-def _discrete(*shares: float) -> Callable[[Array], Array]:
-    """The distribution that gives 0, 1, 2 and so on with these shares."""
-    return lambda x: sum(share * (x >= value) for value, share in enumerate(shares))
+    def counted(self, count: int) -> Any:
+        return tf.constant(count)  # so that one graph serves every count
 
 
 def _shuffle(count: Any, dtype: Any) -> Any:
@@ -42,20 +37,29 @@ def _dropout_layer(count: Any, dtype: Any) -> Any:
 
 
 PROBES = [
-    Draw("uniform", lambda n, t: tf.random.uniform([n], dtype=t), _uniform),
-    Draw("uniform-seeded", lambda n, t: tf.random.uniform([n], dtype=t, seed=7), _uniform, SINGLE),
+    Draw("uniform", lambda n, t: tf.random.uniform([n], dtype=t), values.uniform_cdf),
+    Draw(
+        "uniform-seeded",
+        lambda n, t: tf.random.uniform([n], dtype=t, seed=7),
+        values.uniform_cdf,
+        SINGLE,
+    ),
     Draw(
         "uniform-integers",
         lambda n, t: tf.random.uniform([n], 0, 5, "int32"),
-        _discrete(*[0.2] * 5),
+        values.discrete_cdf(*[0.2] * 5),
         SINGLE,
     ),
     Draw("normal", lambda n, t: tf.random.normal([n], dtype=t), ref.normal_cdf),
-    Draw("truncated-normal", lambda n, t: tf.random.truncated_normal([n], dtype=t), _truncated),
+    Draw(
+        "truncated-normal",
+        lambda n, t: tf.random.truncated_normal([n], dtype=t),
+        values.truncated_cdf,
+    ),
     Draw(
         "stateless-uniform",
         lambda n, t: tf.random.stateless_uniform([n], [1, 2], dtype=t),
-        _uniform,
+        values.uniform_cdf,
         repeats=True,
     ),
     Draw(
@@ -67,12 +71,14 @@ PROBES = [
     Draw(
         "categorical",
         lambda n, t: tf.random.categorical(tf.math.log([[0.2, 0.5, 0.3]]), n),
-        _discrete(0.2, 0.5, 0.3),
+        values.discrete_cdf(0.2, 0.5, 0.3),
         SINGLE,
     ),
-    Draw("shuffle", _shuffle, _discrete(*[0.25] * 4), SINGLE),
+    Draw("shuffle", _shuffle, values.discrete_cdf(*[0.25] * 4), SINGLE),
     Draw(
-        "dropout", lambda n, t: tf.nn.dropout(tf.ones([n], t), 0.75), _discrete(0.75, 0, 0, 0, 0.25)
+        "dropout",
+        lambda n, t: tf.nn.dropout(tf.ones([n], t), 0.75),
+        values.discrete_cdf(0.75, 0, 0, 0, 0.25),
     ),
-    Draw("dropout-layer", _dropout_layer, _discrete(0.5, 0, 0.5), SINGLE),
+    Draw("dropout-layer", _dropout_layer, values.discrete_cdf(0.5, 0, 0.5), SINGLE),
 ]

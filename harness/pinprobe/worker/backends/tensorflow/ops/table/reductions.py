@@ -11,8 +11,8 @@ from .....tasks.ops.inputs import (
     index,
     positive,
 )
+from .....tasks.ops.shapes import ONE, SINGLE, TALL
 from ..functions import Op
-from .shapes import ONE, SINGLE, TALL
 
 PROBES = [
     Op("sum", tf.reduce_sum, np.sum, ONE, [positive]),

@@ -13,8 +13,8 @@ from .....tasks.ops.inputs import (
     narrow,
     normal,
 )
+from .....tasks.ops.shapes import SINGLE
 from ..functions import Layer, Op
-from .shapes import SINGLE
 
 layers = tf.keras.layers
 STEPS = "3x5x3; 1x1x3; 2x17x3"

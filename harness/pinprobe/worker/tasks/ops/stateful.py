@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Callable, Sequence
 
 import numpy as np
-import tensorflow as tf
 
-from ....reference import distance
-from ....tasks.ops.cases import draw
-from ....tasks.ops.events import Trial
-from ....tasks.ops.inputs import Array
-from ....tasks.ops.recorder import MODES, TYPES, ProbeRecorder
-from . import to_array, to_tensor, usable
+from ...backends import backend
+from ...reference import distance
+from .cases import draw, to_array
+from .events import Trial
+from .inputs import Array
+from .recorder import MODES, TYPES, ProbeRecorder
 
 STEPS = 3
 DRAWS = 65537
@@ -21,7 +20,7 @@ _POINTS = np.arange(-4, 12, 1 / 16) + 1 / 1024
 
 
 def _in_mode(mode: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    return tf.function(function, autograph=False) if mode == "graph" else function
+    return backend().compiled(function) if mode == "graph" else function
 
 
 @dataclass
@@ -34,17 +33,18 @@ class Update:
     reference: Callable[[Array, list[Array]], Array]
     """The weights after all steps, from the first weights and each step's gradient."""
     shapes: str = "1 3x17 65537"
+    modes: Sequence[str] = MODES
 
     def run(self, recorder: ProbeRecorder) -> None:
         weights, *steps = [draw(f"{self.name}{n}", self.shapes, ())[1] for n in range(STEPS + 1)]
         wanted = [self.reference(w, list(each)) for w, each in zip(weights, zip(*steps))]
-        for mode in MODES:
+        for mode in self.modes:
             trial = Trial("float32", mode, "update", self.shapes)
             with recorder.attempt(trial), recorder.watch("float32"):
-                variables = [tf.Variable(to_tensor(array, "float32")) for array in weights]
+                variables = [backend().variable(array.astype("float32")) for array in weights]
                 apply = _in_mode(mode, self.start(variables))
                 for gradients in steps:
-                    apply([to_tensor(array, "float32") for array in gradients])
+                    apply([backend().to_tensor(array.astype("float32")) for array in gradients])
                 for shape, variable, first, want in zip(
                     self.shapes.split(), variables, weights, wanted
                 ):
@@ -63,18 +63,22 @@ class Draw:
     types: Sequence[str] = TYPES
     repeats: bool = False
     """For a stateless op, whose calls must be equal instead."""
+    modes: Sequence[str] = MODES
 
     def run(self, recorder: ProbeRecorder) -> None:
-        for dtype in usable(recorder, self.types):
-            for mode in MODES:
+        for dtype in self.types:
+            for mode in self.modes:
                 trial = Trial(dtype, mode, "distribution", str(DRAWS))
                 with recorder.attempt(trial), recorder.watch(dtype):
                     self._measure(recorder, trial)
 
+    def counted(self, count: int) -> Any:
+        return count
+
     def _measure(self, recorder: ProbeRecorder, trial: Trial) -> None:
-        call = _in_mode(trial.mode, lambda count: self.call(count, tf.as_dtype(trial.dtype)))
+        call = _in_mode(trial.mode, lambda count: self.call(count, trial.dtype))
         for count in (DRAWS, 257):
-            first, second = (to_array(call(tf.constant(count))).ravel() for _ in range(2))
+            first, second = (to_array(call(self.counted(count))).ravel() for _ in range(2))
             again = replace(trial, direction="repetition", shape=str(count))
             recorder.record(again, float(np.array_equal(first, second) != self.repeats))
             if count == DRAWS:

@@ -1,0 +1,1 @@
+"""The probes of the `ops` check, written on keras.ops and Keras's layers."""
