@@ -24,6 +24,7 @@ SAMPLERS = (
 class Jax(Stateless):
     native_samplers = [(jax.random, SAMPLERS)]
     jit = staticmethod(jax.jit)
+    compiles_each_op = True
 
     def __init__(self, setup: Setup) -> None:
         first = jax.devices()[0]

@@ -30,6 +30,8 @@ class Keras3(Backend):
     """The framework's own, as modules with their functions' names. Their draws aren't shared."""
     jit: Callable[[Any], Any] | None = None
     """What Keras compiles its steps with, unless it is told not to."""
+    compiles_each_op = False
+    """Whether eager code is compiled too, one op and one shape at a time."""
 
     def __init__(self, setup: Setup, version: str, device: Device, tf32: bool = False) -> None:
         """`device` is the one that Keras will use."""

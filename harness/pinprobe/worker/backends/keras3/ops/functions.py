@@ -18,10 +18,13 @@ from ..backend import Keras3
 
 class Op(Function):
     def run(self, recorder: ProbeRecorder) -> None:
-        """Compiling is the whole cost, so only the mode that Keras trains in gets every case."""
-        cases, mode = self.cases(), "graph" if cast(Keras3, backend()).jit else "eager"
-        if mode == "graph":
+        """Compiling is the whole cost, so only the cheaper mode gets every case."""
+        cases, framework = self.cases(), cast(Keras3, backend())
+        mode = "graph" if framework.compiles_each_op else "eager"
+        if framework.compiles_each_op:
             self._try(recorder, cases[0], TYPES[0], "eager", gradients=False)
+        elif framework.jit:
+            self._try(recorder, cases[0], TYPES[0], "graph", bool(cases[0].varied))
         for dtype in self.types:
             for case in cases if dtype == TYPES[0] else cases[:1]:
                 self._try(recorder, case, dtype, mode, bool(case.varied))
