@@ -29,6 +29,7 @@ class Compared(Request):
 
     def run(self, task: Task) -> None:
         conventions.aligned.update(self.aligned)
+        conventions.workload = task.workload.path
         draws.settings.sharing = True
         self.measure(task)
 

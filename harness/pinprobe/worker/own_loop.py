@@ -40,6 +40,7 @@ class OwnLoop(loops.Loops):
         self._training: set[int] = set()
         self._weights: dict[int, Any] = {}
         self._first: list[Any] = []
+        self._result: Any = None
         self._predict: Step | None = None
 
     def install(self) -> None:
@@ -119,10 +120,14 @@ class OwnLoop(loops.Loops):
         if error:
             self._answers.put(error)
             raise error
+        if self._result is not None:
+            return self._result  # The new weights are in it, and the variables never see them.
         if not draws.settings.sharing:
             return [value_of(weight) for weight in weights[-1:]]
         named = zip(structure.names(weights), weights, self._first)
-        return {name: value_of(weight) - first for name, weight, first in named}
+        moved = {name: value_of(weight) - first for name, weight, first in named}
+        unseen = backend().is_stateless and not any(change.any() for change in moved.values())
+        return None if unseen else moved
 
     def _note(self, weights: Iterable[Any]) -> None:
         self._stepped = self._depth > 0
@@ -146,6 +151,8 @@ class OwnLoop(loops.Loops):
         result = original(function, *args, **options)
         if self._stepped:
             self._training.add(id(function))
+        if backend().is_stateless and id(function) in self._training:
+            self._result = result
         self._stepped = before or (self._depth > 0 and id(function) in self._training)
         return result
 

@@ -27,6 +27,10 @@ class Tap(abc.ABC):
 class Backend(abc.ABC):
     keras: Any
     """The Keras that a workload gets unless it imports another."""
+    compiles_each_op = False
+    """Whether eager code is compiled too, one op and one shape at a time, which is slow."""
+    is_stateless = False
+    """Whether a loop of the user's own may hold its weights outside Keras's variables."""
 
     @abc.abstractmethod
     def runtime(self) -> Runtime: ...
@@ -40,6 +44,9 @@ class Backend(abc.ABC):
     @abc.abstractmethod
     def to_array(self, tensor: Any) -> Any:
         """Waits for the device. A sparse gradient becomes dense."""
+
+    @abc.abstractmethod
+    def gather(self, tensor: Any, rows: Any) -> Any: ...
 
     @abc.abstractmethod
     def variable(self, array: Any) -> Any: ...
@@ -89,15 +96,16 @@ class Backend(abc.ABC):
     def op_probes(self) -> dict[str, Any]:
         """The table of the `ops` check, by name."""
 
+    def training_call(self, model: Any) -> Callable[[Any], Any]:
+        """The model with training on, as a graph whose random generators move with each call."""
+        return self.compiled(lambda x: model(x, training=True))
+
     def entry_points(self) -> dict[str, list[tuple[Any, str]]]:
         """The framework's own calls that a script is followed through, as owners and names.
 
         The kinds are `function` (a compiled function's call), `gradient`, `save` and `restore`.
         """
         return {}
-
-    def gather(self, tensor: Any, rows: Any) -> Any:
-        return tensor[rows]
 
     def contain(self, view: View) -> None:  # noqa: B027
         """Send the framework's own file operations through the view."""

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import types
+from functools import partial, update_wrapper
 from pathlib import Path
 from typing import Any, Callable, ContextManager, Iterator
 from unittest import mock
 
 import jax
-from jax._src import monitoring, xla_bridge
+from jax._src import core, monitoring, xla_bridge
 from jax._src.interpreters import pxla
 
+from ... import sites
+from ...patching import wrap
 from ...protocol import Device, Setup
 from ..keras3.backend import CPU, Ran
 from ..keras3.stateless import Stateless
@@ -38,6 +42,27 @@ class Jax(Stateless):
     ) -> tuple[Any, list[Any]]:
         gradients, result = jax.grad(function, has_aux=True)(values)
         return result, gradients
+
+    def graph(self) -> Any:
+        """All traces count as one, since a traced clock can cross into any inner function."""
+        return super().graph() or (None if core.trace_state_clean() else self)
+
+    def training_call(self, model: Any) -> Callable[[Any], Any]:
+        step = jax.jit(partial(model.stateless_call, training=True))
+        trained, state = (
+            [v.value for v in kind]
+            for kind in (model.trainable_variables, model.non_trainable_variables)
+        )
+
+        def call(x: Any) -> Any:
+            outputs, state[:] = step(trained, state, x)
+            return outputs
+
+        return call
+
+    def entry_points(self) -> dict[str, list[tuple[Any, str]]]:
+        wrap(jax, "jit", _jit)
+        return {"function": [(_Jitted, "__call__")]}
 
     def watching(self, ran: Ran) -> ContextManager[object]:
         """All that JAX executes is an XLA program on one device. Its first run passes by here."""
@@ -67,6 +92,29 @@ class Jax(Stateless):
 
         with mock.patch.object(monitoring, "_event_duration_secs_listeners", [add]):
             yield found
+
+
+class _Jitted:
+    """Stands in for a function that the user has compiled. JAX's own class can't be hooked."""
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+        update_wrapper(self, function, updated=())
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self._function(*args, **options)
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+
+def _jit(original: Any, *args: Any, **options: Any) -> Any:
+    function = original(*args, **options)
+    own = args and sites.is_users(sites.caller().f_code.co_filename)
+    return _Jitted(function) if own else function
 
 
 def _type(client: Any) -> str:

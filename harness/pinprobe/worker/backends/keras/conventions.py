@@ -7,6 +7,7 @@ else must then agree.
 from __future__ import annotations
 
 import contextlib
+from collections import defaultdict
 from typing import Any, Iterator
 
 import numpy as np
@@ -20,7 +21,9 @@ from . import is_stock, optimizers, package_of
 
 aligned: set[str] = set()
 """REPEATED_ROWS makes sparse gradients dense. An augmentation layer's class turns it off."""
-_sparse: dict[str, Any] = {}
+workload = ""
+"""The one that is being compared. The built-in ones share a process."""
+_sparse: defaultdict[str, dict[str, Any]] = defaultdict(dict)
 _augmenters: dict[str, tuple[Any, tuple[int, ...]]] = {}
 
 
@@ -28,7 +31,7 @@ _augmenters: dict[str, tuple[Any, tuple[int, ...]]] = {}
 def _watch(optimizer: Any, pairs: optimizers.Pairs) -> Iterator[None]:
     for index, (gradient, weight) in enumerate(pairs):
         if hasattr(gradient, "dense_shape"):
-            _sparse.setdefault(type(optimizer).__name__, optimizer)
+            _sparse[workload].setdefault(type(optimizer).__name__, optimizer)
             if REPEATED_ROWS in aligned:
                 pairs[index] = backend().dense(gradient), weight
     yield
@@ -54,7 +57,7 @@ def turn_off(layer: Any) -> None:
 def measure() -> list[Convention]:
     found = []
     with optimizers.unheard():
-        for optimizer in _sparse.values():
+        for optimizer in _sparse[workload].values():
             with contextlib.suppress(Exception):  # Without an answer, nothing is excused.
                 found.append(Convention(REPEATED_ROWS, _repeated_rows(optimizer)))
     for name, (layer, shape) in list(_augmenters.items()):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import contextlib
 import platform
+from functools import partial
 from typing import Any, Callable, ContextManager, Iterator, Sequence
 
 import keras
@@ -30,8 +31,6 @@ class Keras3(Backend):
     """The framework's own, as modules with their functions' names. Their draws aren't shared."""
     jit: Callable[[Any], Any] | None = None
     """What Keras compiles its steps with, unless it is told not to."""
-    compiles_each_op = False
-    """Whether eager code is compiled too, one op and one shape at a time."""
 
     def __init__(self, setup: Setup, version: str, device: Device, tf32: bool = False) -> None:
         """`device` is the one that Keras will use."""
@@ -91,7 +90,10 @@ class Keras3(Backend):
             parts = (keras.ops.sum(y * self.to_tensor(along(y.shape))) for y in outputs)
             return sum(parts), outputs[0]
 
-        return self.differentiate(total, [weight.value for weight in weights])
+        run = partial(self.differentiate, total)
+        return (self.jit(run) if self.jit and self.compiles_each_op else run)(
+            [w.value for w in weights]
+        )
 
     def share_draws(self) -> None:
         samplers.install(self.native_samplers)
@@ -104,11 +106,13 @@ class Keras3(Backend):
         samplers.install()
 
     def graph(self) -> Any:
-        """Only tf.data's count: in these frameworks, a clock can cross into any function."""
+        return self._tf_graph()
+
+    def _tf_graph(self) -> Any:
         return self._tf_samplers.graph() if self._tf_samplers else None
 
     def from_pool(self, values: Any, clock: Any, shape: Any, steady: bool = False) -> Any:
-        if self.graph() is not None:
+        if self._tf_graph() is not None:
             return self._tf_samplers.from_pool(values, clock, shape, steady)
         if isinstance(clock, int):
             return draws.from_pool(values, clock, shape, steady)
@@ -135,6 +139,9 @@ class Keras3(Backend):
         """Only the layers, since no op of these frameworks can be written down for another."""
         with self.eagerly(), Layers(task).watching():
             yield
+
+    def gather(self, tensor: Any, rows: Any) -> Any:
+        return self.to_array(tensor)[rows]  # It may be another framework's.
 
     def op_probes(self) -> dict[str, Any]:
         from .ops.table import PROBES

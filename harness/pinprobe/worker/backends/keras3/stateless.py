@@ -21,6 +21,8 @@ _written: dict[str, Any] = {}
 
 
 class Stateless(Keras3):
+    is_stateless = True
+
     def share_draws(self) -> None:
         super().share_draws()
         wrap(keras.Model, "make_train_function", _return_taps)

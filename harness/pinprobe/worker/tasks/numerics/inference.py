@@ -79,6 +79,9 @@ class Inference:
         batch, expected = self._start(_with_short_batch(size))
         outputs = self.model.predict(named(batch)["x"], batch_size=size, verbose=0)
         eager = None
+        if backend().compiles_each_op and not place.own:
+            record_outputs(self.recorder, place, outputs, expected)
+            return
         try:
             keras.reset_states(self.model)
             first, second = (self.model(as_tensors(batch[0]), training=False) for _ in range(2))
@@ -124,8 +127,9 @@ class Inference:
         Dropout that is stuck, absent or wrongly scaled shows here, where shared draws hide it."""
         self.state.restore(self.recorder.nudge, self.recorder.pattern)
         x = as_tensors(self.examples.take(size)[0])
-        call = backend().compiled(lambda x: flatten(self.model(x, training=True))[0])
-        calls = [next(numbers(call(x), ""))[1].astype("float64") for _ in range(2 * NOISE_PAIRS)]
+        call = backend().training_call(self.model)
+        outputs = (flatten(call(x))[0] for _ in range(2 * NOISE_PAIRS))
+        calls = [next(numbers(output, ""))[1].astype("float64") for output in outputs]
         change = np.stack(calls[::2]) - np.stack(calls[1::2])
         place = Place("a graph with training on", 1, None, training=True, own=False)
         floor = 1e-2 * float(np.sqrt(np.mean(np.nan_to_num(calls[0]) ** 2)))
