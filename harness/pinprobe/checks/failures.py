@@ -1,6 +1,7 @@
 """Judge a task that ended early. It is the same for every check."""
 
 import itertools
+import os
 import re
 import textwrap
 from pathlib import PurePath
@@ -89,20 +90,26 @@ def location(result: Result, failure: Failure) -> tuple[str, int] | None:
     """The innermost line of the user's own code in a traceback, or in a dump of the threads."""
     if result.source is None:
         return None
-    frames = FRAME.findall(failure.stack.rpartition("Traceback (most recent call last)")[2])
-    own = [(file, int(line)) for file, line in frames if not NOT_THE_USERS.search(file)]
-    return (own[-1] if failure.cause == "exception" else own[0]) if own else None
+    if failure.places:
+        return shown_file(result, failure.places[-1][0]), failure.places[-1][1]
+    dump = failure.stack.rpartition("Thread 0x")[2] if failure.cause == "stall" else failure.stack
+    frames = FRAME.findall(dump if failure.cause != "exception" else "")
+    own = ((file, int(line)) for file, line in frames if not NOT_THE_USERS.search(file))
+    names = ((PurePath(file.replace(".ipynb.py", ".ipynb")).name, line) for file, line in own)
+    return next(((shown_file(result, name), line) for name, line in names), None)
 
 
 def _place(result: Result, failure: Failure) -> str:
     found = location(result, failure)
-    return f"{shown_file(result, found[0])}:{found[1]}: " if found else ""
+    return f"{found[0]}:{found[1]}: " if found else ""
 
 
-def shown_file(result: Result, path: str) -> str:
-    """The workload's name for its own file. A notebook is run under another name."""
-    name = PurePath(path.replace(".ipynb.py", ".ipynb")).name
-    return result.workload if result.workload and PurePath(result.workload).name == name else name
+def shown_file(result: Result, file: str) -> str:
+    """From the matrix's folder, for a file that is named from the workload's."""
+    name = result.workload or ""
+    is_file = name.endswith((".py", ".ipynb"))
+    folder = PurePath(name if is_file else name.replace(".", "/")).parent
+    return os.path.normpath(folder / file)
 
 
 def kind_of(failure: Failure) -> Kind:
@@ -125,9 +132,12 @@ def finding(result: Result, failure: Failure) -> Finding:
         "leaks": f"Memory runs away {where}",
     }.get(kind, f"It dies {where}")
     found = location(result, failure) if kind != "wont-load" else None
-    file, line = (shown_file(result, found[0]), found[1]) if found else (None, None)
+    file, line = found or (None, None)
     if failure.phase == "script":
         start = f"{file}:{line}" if found else "The script stops"
+        if len({*failure.places[:1], *failure.places[-1:]}) > 1:
+            start += f", called from line {failure.places[0][1]}"
+        start += ", stops making progress" * (kind == "hangs" and bool(found))
     # With nothing that gets further, a user's workload may be at fault itself.
     alone = result.source is not None and not any(_others_finished(result, failure))
     return Finding(
@@ -153,7 +163,8 @@ def gist(message: str) -> str:
         # In a quoted stack, each "File" line is followed by a line of source.
         pairs = itertools.pairwise(lines)
         told = [b for a, b in pairs if not b.startswith(ASIDES) and not _quotes(a, b, message)]
-        text = f"{text} {(told or lines)[-1]}"
+        errors = [line for line in told if re.match(r"\w+(Error|Exception): ", line)]
+        text = f"{text} {(errors or told or lines)[-1]}"
     elif "colocate" in text and (kernel := re.search(r"(?m)^(\w+): CPU\s*$", message)):
         text = f"{text.partition(': Could not')[0]}: the device has no kernel for {kernel[1]}"
     return textwrap.shorten(text, 400, placeholder=" ...").rstrip(".") or "no message"

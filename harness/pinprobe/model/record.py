@@ -55,6 +55,8 @@ class Failure(Model):
     stack: str = ""
     missing: str | None = None
     """The module that could not be imported."""
+    places: list[tuple[str, int]] = []
+    """The user's own lines in the traceback, outermost first, from the workload's folder."""
 
 
 class Trace(Model):

@@ -175,12 +175,13 @@ class Worker:
                 self._spent = True
             case Runtime():
                 self.trace.runtime = event
-            case Raised(message, stack, unusable, missing):
+            case Raised(message, stack, unusable, missing, places):
                 self.failure = self._watch.failure(
                     cause="unusable" if unusable else "exception",
                     message=message[:1000] + message[1000:][-3000:],
                     stack=stack[-6000:],
                     missing=missing,
+                    places=places,
                 )
             case _:
                 self.trace.events.append(event)

@@ -12,7 +12,7 @@ import re
 import threading
 import time
 from functools import partial
-from typing import Any, Callable, Iterable, Iterator, NoReturn
+from typing import Any, Callable, ContextManager, Iterable, Iterator, NoReturn
 
 from . import draws, loops
 from .backends import backend
@@ -33,12 +33,13 @@ class OwnLoop(loops.Loops):
         """`loaded` is called in the main thread. Then `found` gets the step, or None if there is
         none, and the seconds of its first call."""
         self._loaded, self._found = loaded, found
-        self._turns: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._turns: queue.SimpleQueue[ContextManager[object]] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
         self._waits_for_fit = self._running = self._stepped = False
         self._depth = self._steps = 0
         self._training: set[int] = set()
         self._weights: dict[int, Any] = {}
+        self._around = contextlib.ExitStack()
         self._first: list[Any] = []
         self._result: Any = None
         self._predict: Step | None = None
@@ -103,19 +104,23 @@ class OwnLoop(loops.Loops):
 
     def _wait(self, seconds: float) -> None:
         self._stepped, self._steps = False, self._steps + 1
+        self._around.close()
         if self._running:
             self._answers.put(None)
         else:
             self._running = True
             self._loaded()
             threading.Thread(target=self._found, args=(self._step, seconds)).start()
-        self._turns.get()
+        self._around.enter_context(self._turns.get())
 
-    def _step(self) -> Any:
-        """Returns how far the weights have come, which also waits for the device."""
+    def _step(self, around: ContextManager[object] | None = None) -> Any:
+        """Returns how far the weights have come, which also waits for the device.
+
+        `around` is entered in the script's own thread.
+        """
         weights = list(self._weights.values())
         self._first = self._first or [value_of(weight) for weight in weights]
-        self._turns.put(None)
+        self._turns.put(around or contextlib.nullcontext())
         error = self._answers.get()
         if error:
             self._answers.put(error)

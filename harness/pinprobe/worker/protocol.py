@@ -134,6 +134,8 @@ class Raised(Event, tag="raised"):
     unusable: bool
     missing: str | None
     """The module that could not be imported."""
+    places: list[tuple[str, int]] = field(default_factory=list)
+    """The user's own files and lines in the traceback, outermost first."""
 
 
 @dataclass

@@ -14,6 +14,7 @@ from typing import Iterator, NamedTuple
 _LIBRARIES = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep, "<")  # noqa: PTH120
 _INSTALLED = ("/site-packages/", "/dist-packages/", "__autograph_generated_")
 _workloads: set[str] = set()
+_home = ["."]
 
 
 class Site(NamedTuple):
@@ -24,6 +25,7 @@ class Site(NamedTuple):
 def add_workload(path: str) -> None:
     """A workload is the user's even where it is installed, as one that is run with -m may be."""
     _workloads.add(path)
+    _home[:] = [os.path.dirname(path)]  # noqa: PTH120
     is_users.cache_clear()
 
 
@@ -64,6 +66,11 @@ def users_frame() -> FrameType | None:
 def _statements(filename: str) -> list[int]:
     tree = ast.parse("".join(linecache.getlines(filename)))
     return sorted({0, *(node.lineno for node in ast.walk(tree) if isinstance(node, ast.stmt))})
+
+
+def shown(file: str) -> str:
+    """From the workload's own folder. A notebook is run under another name."""
+    return os.path.relpath(file.replace(".ipynb.py", ".ipynb"), _home[0])
 
 
 def site_name() -> str:

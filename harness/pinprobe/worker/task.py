@@ -7,6 +7,7 @@ import traceback
 from pathlib import Path
 from typing import Any, Callable, NoReturn
 
+from . import sites
 from .channel import Channel
 from .protocol import Assignment, Done, Progress, Raised, WorkloadFile
 from .view import WriteRefused
@@ -78,7 +79,10 @@ def attempt(channel: Channel, work: Callable[[], object]) -> None:
 def report(channel: Channel, error: BaseException, excuse: str | None = None) -> None:
     traceback.print_exc()
     missing = error.name if isinstance(error, ModuleNotFoundError) else None
-    channel.emit(Raised(excuse or describe(error), traceback.format_exc(), bool(excuse), missing))
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [(sites.shown(f.filename), f.lineno or 0) for f in frames if sites.is_users(f.filename)]
+    message = excuse or describe(error)
+    channel.emit(Raised(message, traceback.format_exc(), bool(excuse), missing, own))
 
 
 def _excuse(error: BaseException) -> str | None:
@@ -99,4 +103,6 @@ def _excuse(error: BaseException) -> str | None:
 
 
 def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
+    """Without the rows of any array that it quotes, which would crowd out the cause."""
+    text = re.sub(r"(?m)^[\s\[\](),.\de+-]{20,}\n", "", str(error))
+    return f"{type(error).__name__}: {text}"

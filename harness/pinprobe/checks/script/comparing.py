@@ -117,7 +117,9 @@ def compare(ours: Journal, theirs: Journal, spreads: Spreads, tolerance: Toleran
         allowed = _tolerance(moment, value, size, tolerance)
         if not error <= allowed + SPREADS * spreads.here(moment, value, size):
             beyond[moment.file, moment.line].add(moment.key)
-    for order, (moment, value, their, size, error) in enumerate(errors):
+    orders = {key: number for number, key in enumerate(ours)}
+    for moment, value, their, size, error in errors:
+        order = orders[moment.key]
         line = lines[moment.file, moment.line]
         label = f"the size of {value.label}" if size else value.label
         apart = Apart(
@@ -129,6 +131,7 @@ def compare(ours: Journal, theirs: Journal, spreads: Spreads, tolerance: Toleran
             _tolerance(moment, value, size, tolerance),
         )
         apart.spread = spreads.here(moment, value, size)
+        apart.may_follow = value.role == "printed" or (moment.drift > 0 and value.role != "update")
         if apart.wrong and len(beyond[moment.file, moment.line]) < RECURS:
             apart.spread = spreads.anywhere(moment, value, size)
         unshared = moment.unshared and value.role not in (*EXACT, "data")

@@ -1,7 +1,6 @@
 """Does a whole script do the same on each side? Name the first line where it doesn't."""
 
-from math import isfinite
-from pathlib import PurePosixPath
+from math import inf, isfinite
 from typing import TypeVar
 
 from pinprobe.checks import conventions, failures
@@ -27,7 +26,7 @@ def judge(result: Result) -> Judgement:
     reached = _by_place(result.subject.of(Reached))
     lines = {side: _by_place(trace.of(Line)) for side, trace in result.witnesses().items()}
     found = {place: _finding(result, place, lines, judgement) for place in reached}
-    judgement.findings = [finding for finding in found.values() if finding][:MOST_FINDINGS]
+    judgement.findings = _causes(found, lines)
     for side, compared in lines.items():
         _coverage(result, side, compared, reached, judgement)
     conventions.explain(result, judgement)
@@ -55,14 +54,23 @@ def _by_place(events: list[T]) -> dict[Place, T]:
     return {(event.file, event.line): event for event in events}
 
 
-def _file(result: Result, file: str) -> str:
-    """A neighbour is named as the workload is, from the matrix's folder."""
-    name = result.workload or ""
-    return str(PurePosixPath(name).parent / file) if name.endswith((".py", ".ipynb")) else file
-
-
 def _where(result: Result, place: Place) -> str:
-    return f"{_file(result, place[0])}:{place[1]}"
+    return f"{failures.shown_file(result, place[0])}:{place[1]}"
+
+
+def _causes(
+    found: dict[Place, Finding | None], lines: dict[Side, dict[Place, Line]]
+) -> list[Finding]:
+    """In the order in which they arose, less those that may only follow from an earlier one."""
+
+    def first(place: Place) -> Apart | None:
+        each = (_wrong(lines[side].get(place)) for side in sorted(lines, reverse=True))
+        return next(filter(None, each), None)
+
+    wrong = [(first(place), finding) for place, finding in found.items() if finding]
+    wrong.sort(key=lambda pair: pair[0].order if pair[0] else inf)
+    own = [f for n, (apart, f) in enumerate(wrong) if not (n and apart and apart.may_follow)]
+    return own[:MOST_FINDINGS]
 
 
 def _wrong(line: Line | None) -> Apart | None:
@@ -78,7 +86,7 @@ def _finding(
             kind="diverges",
             blames=blame(result, control_has_it),
             summary=f"{start}: {what}.",
-            file=_file(result, place[0]),
+            file=failures.shown_file(result, place[0]),
             line=place[1],
             phase="script",
         )
@@ -103,8 +111,9 @@ def _finding(
     here = _by_place(result.subject.of(Reached))[place]
     if here.unfinite and not lines:
         stage, _, label = here.unfinite.partition("\n")
-        return made(here.call, stage, f"{label} is NaN", None)
+        return made(here.call, stage, f"{label} is NaN", None).model_copy(update={"blames": None})
     if here.unfinite:
+        judgement.unsure = True
         judgement.gaps.append(f"At {_where(result, place)} it gives NaN on every side.")
     return None
 
@@ -175,15 +184,13 @@ def _listings(
     listings = []
     for source in result.subject.of(Source):
         own = {line: mark for (file, line), mark in marks.items() if file == source.file}
-        if (
-            stop
-            and PurePosixPath(source.file).name
-            == PurePosixPath(failures.shown_file(result, stop[0])).name
-        ):
+        if stop and stop[0] == failures.shown_file(result, source.file):
             own[stop[1]] = "fails"
         listings.append(
             Listing(
-                file=_file(result, source.file), text=source.text, marks=dict(sorted(own.items()))
+                file=failures.shown_file(result, source.file),
+                text=source.text,
+                marks=dict(sorted(own.items())),
             )
         )
     return listings

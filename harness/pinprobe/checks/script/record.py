@@ -24,6 +24,7 @@ class Apart:
     """One value of the pair's, against the witness's."""
 
     order: int
+    """The number of its event in the pair's run."""
     stage: str
     label: str
     role: str
@@ -31,6 +32,8 @@ class Apart:
     tolerance: float
     spread: float = 0
     """How far the leader's own reruns were from it."""
+    may_follow: bool = False
+    """Whether it comes from numbers that had not been made equal, and so from any earlier fault."""
     ours: float | None = None
     theirs: float | None = None
     """For an array, the two elements that are furthest apart."""

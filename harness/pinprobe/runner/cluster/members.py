@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pinprobe.environments.variables import device_variables
 from pinprobe.model.job import digest
 from pinprobe.model.record import Machine
-from pinprobe.runner.cluster import worker
+from pinprobe.runner.cluster import files, worker
 from pinprobe.runner.cluster.connection import Connection, Unfit
 from pinprobe.runner.cluster.messages import Greeting, Slots, Work
 from pinprobe.support import system
@@ -40,6 +40,9 @@ class Members:
     _lost: dict[str, float] = field(default_factory=dict)
     """When each platform last lost a worker."""
     _started: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self._files = files.pack(self.work)  # Now, so that too much data is refused at once.
 
     def refresh(self) -> None:
         present = self.link.workers()

@@ -9,6 +9,7 @@ from typing import Any
 
 from ... import workloads
 from ...backends import backend
+from ...backends.keras import accepts
 from ...backends.keras.layer_source import source_of
 from ...data import Examples, named
 from ...loaded import Loaded, Training
@@ -41,6 +42,9 @@ class RecordStep(Request):
     def _record(self, task: Task, loaded: Loaded) -> None:
         if not isinstance(loaded, Training):
             step = loaded.module.make_step()
+            if accepts(step, "around") and task.workload.whole:
+                step(around=backend().record_ops(task))
+                return
             with backend().record_ops(task):
                 step()
             return

@@ -101,7 +101,7 @@ class Follower:
         if key not in self._names:
             self._names[key] = _call_name(frame, kind, owner)
         self._counts[key] += 1
-        file = self.shortening.shown(key[0].file)
+        file = sites.shown(key[0].file)
         self._inside.append(frame)
         self.shortening.paused += 1
         try:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import threading
 from dataclasses import dataclass
 from typing import Any, Callable, Iterable, Iterator
@@ -59,15 +58,11 @@ class Shortening(Loops):
         """Of the loops that are running."""
         self._told: set[sites.Site] = set()
 
-    def shown(self, file: str) -> str:
-        file = file.replace(".ipynb.py", ".ipynb")
-        return os.path.relpath(file, os.path.dirname(self._task.workload.path))  # noqa: PTH120
-
     def tell(self, text: str, counted: bool = False, site: sites.Site | None = None) -> None:
         site = site or sites.site()
         if site not in self._told:
             self._told.add(site)
-            self._task.emit(Shortened(self.shown(site.file), site.line, text, counted))
+            self._task.emit(Shortened(sites.shown(site.file), site.line, text, counted))
 
     def budget(self, name: str) -> int:
         """The steps that the script may take from here, within the loops that it is in."""
@@ -100,7 +95,7 @@ class Shortening(Loops):
         return self._cut(items, sites.site())
 
     def _cut(self, items: Any, site: sites.Site) -> Iterator[Any]:
-        name, depth = f"{self.shown(site.file)}:{site.line}", len(self._lengths)
+        name, depth = f"{sites.shown(site.file)}:{site.line}", len(self._lengths)
         length, calls, steps = _length(items), self.calls, self.steps
         turns, done, most = iter(items), 0, None
         self._lengths.append(min(length or 16, self.limits.epochs))
