@@ -100,5 +100,6 @@ def mutation(session: nox.Session) -> None:
 def bench(session: nox.Session) -> None:
     """Measure pinprobe's own speed and exactness: all, or those named after --."""
     install(session, "test", "bench")
-    for name in session.posargs or ["sooner", "peer", "builds", "timing", "leaks"]:
+    every = ["release", "sooner", "whole", "peer", "builds", "timing", "leaks", "alarms"]
+    for name in session.posargs or every:
         session.run("python", "-m", f"benchmarks.{name}")

@@ -17,6 +17,7 @@ from typing import Any
 from tests.conftest import DENSE, INTEL, STOCK, Project, toy
 
 REGRESSIONS = DENSE.parent.with_name("regressions")
+TUTORIALS = REGRESSIONS.with_name("tutorials")
 FAULTS = {
     "wrong-forward": ("numerics", "diverges"),
     "wrong-gradient": ("numerics", "diverges"),
@@ -46,7 +47,9 @@ def fault(case: str, row: dict[str, Any], kind: str) -> Score:
 
 
 def healthy(case: str, verdict: str, why: str) -> Score:
-    outcomes = {"ok": "quiet", "inconclusive": "inconclusive", "not-run": "inconclusive"}
+    outcomes = dict.fromkeys(("measured", "inconclusive", "not-run"), "inconclusive") | {
+        "ok": "quiet"
+    }
     return Score(case, outcomes.get(verdict, "false alarm"), "" if verdict == "ok" else why)
 
 
@@ -74,7 +77,9 @@ def plugin_faults(project: Project) -> Iterator[Score]:
         yield from (fault(f"test plugin, {name}", rows[name], FAULTS[name][1]) for name in names)
 
 
-def healthy_comparisons(project: Project) -> Iterator[Score]:
+def healthy_pairs() -> list[dict[str, Any]]:
+    """The first is the default baseline."""
+
     def keras(version: str, baseline: str) -> dict[str, Any]:
         pins = {
             "tensorflow": "tensorflow-cpu==2.16.2",
@@ -82,7 +87,7 @@ def healthy_comparisons(project: Project) -> Iterator[Score]:
         }
         return {"id": f"keras-{version}", "python": "3.11", **pins, "baseline": baseline}
 
-    pairs = [
+    return [
         {"id": "2.15.1", **STOCK},
         {"id": "2.14.0", "python": "3.11", "tensorflow": "2.14"},
         {"id": "2.21.0", "python": "3.11", "tensorflow": "tensorflow-cpu==2.21.0"},
@@ -91,15 +96,49 @@ def healthy_comparisons(project: Project) -> Iterator[Score]:
         keras("3.7.0", "2.15.1"),
         keras("3.8.0", "keras-3.7.0"),
     ]
+
+
+def healthy_cells(rows: dict[str, dict[str, Any]]) -> Iterator[Score]:
+    """A score for each cell that had a witness."""
+    for row in rows.values():
+        if not row["cells"]:
+            yield healthy(row["id"], row["verdict"], row["reason"] or str(row["findings"]))
+        for cell in row["cells"] if row["baseline"] != row["id"] or row["plugin"] else []:
+            case = f"{row['id']} against {row['baseline']}, {cell['workload']}"
+            yield healthy(case, cell["verdict"], " ".join([cell["summary"], *cell["gaps"]]))
+
+
+def healthy_comparisons(project: Project) -> Iterator[Score]:
     workloads = [DENSE.with_name(f"{name}.py") for name in WORKLOADS]
-    project.matrix(*pairs, baseline="2.15.1", workloads=workloads, checks=["numerics"])
-    for row in project.rows("run").values():
-        for path in workloads if row["baseline"] != row["id"] else []:
-            cells = [cell for cell in row["cells"] if cell["workload"] == path.name]
-            bad = [cell for cell in cells if cell["verdict"] not in ("ok", "not-run")]
-            cell = (bad or cells or [{"verdict": row["verdict"], "summary": row["reason"]}])[0]
-            case = f"{row['id']} against {row['baseline']}, {path.stem}"
-            yield healthy(case, cell["verdict"], cell["summary"])
+    project.matrix(*healthy_pairs(), baseline="2.15.1", workloads=workloads, checks=["numerics"])
+    yield from healthy_cells(project.rows("run"))
+
+
+def _tutorials(project: Project, *pairs: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    shutil.copytree(TUTORIALS, project.folder, dirs_exist_ok=True)
+    scripts = [{"path": path.name} for path in sorted(TUTORIALS.glob("*.*"))]
+    scripts.append({"module": "trainer.task", "args": ["--width", "16"]})
+    return project.matrix(*pairs, workloads=scripts, checks=["script"]).rows("run", "--whole")
+
+
+def healthy_tutorials(project: Project) -> Iterator[Score]:
+    def stock(version: str, baseline: str) -> dict[str, Any]:
+        return {"id": version, "python": "3.11", "tensorflow": version, "baseline": baseline}
+
+    pairs = [stock("2.15.1", "2.15.1"), stock("2.14.0", "2.15.1"), stock("2.21.0", "2.15.1")]
+    pairs += [stock("2.20.0", "2.21.0"), toy("healthy")]
+    yield from healthy_cells(_tutorials(project, *pairs))
+
+
+def faults_in_tutorials(project: Project) -> Iterator[Score]:
+    for name, row in _tutorials(project, toy("wrong-forward"), toy("wrong-gradient")).items():
+        for cell in row["cells"]:
+            case = f"test plugin, {name}, {cell['workload']}"
+            if (name, cell["workload"]) == ("wrong-gradient", "saved_model.py"):  # It never trains.
+                yield healthy(case, cell["verdict"], cell["summary"])
+            else:
+                outcome = "caught" if cell["verdict"] == "diverges" else "missed"
+                yield Score(case, outcome, cell["summary"])
 
 
 def groups() -> dict[str, Callable[[Project], Iterator[Score]]]:
@@ -108,7 +147,12 @@ def groups() -> dict[str, Callable[[Project], Iterator[Score]]]:
         for folder in sorted(REGRESSIONS.iterdir())
         if folder.is_dir()
     }
-    return {**cases, "plugin": plugin_faults, "healthy": healthy_comparisons}
+    return cases | {
+        "plugin": plugin_faults,
+        "healthy": healthy_comparisons,
+        "tutorials": healthy_tutorials,
+        "tutorial-faults": faults_in_tutorials,
+    }
 
 
 def main(only: list[str]) -> int:

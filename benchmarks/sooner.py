@@ -21,7 +21,7 @@ from tests.conftest import DENSE, INTEL, STOCK, Project, toy
 STOPWATCH = Path(__file__).with_name("stopwatch.py")
 CASES = [
     ("numerics on cnn, test plugin", 40, "--pair=healthy --check=numerics --workload=cnn"),
-    ("every quick check, Intel's plugin", 5, "--pair=intel"),
+    ("every quick check, Intel's plugin", 10, "--pair=intel"),
 ][: int(os.environ.get("CASES", 2))]
 EPOCHS = int(os.environ.get("EPOCHS", 20))
 TRAIN = """

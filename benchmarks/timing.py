@@ -19,7 +19,7 @@ WORKLOAD = """
     import tensorflow as tf
 
     def make_step():
-        matrix = tf.constant(np.random.RandomState(0).normal(size=(96, 96)), "float32")
+        matrix = tf.constant(np.random.RandomState(0).normal(size=[int(os.environ["SIZE"])] * 2), "float32")
         work = tf.function(lambda x: tf.reduce_sum(tf.tanh(tf.tanh(x @ x) @ x)))
         calls = int(os.environ["CALLS"])
         return lambda: [work(matrix).numpy() for _ in range(calls)][-1]
@@ -46,21 +46,24 @@ def neighbour() -> Iterator[None]:
         process.kill()
 
 
-def race(name: str, calls: int) -> float:
+def race(name: str, calls: int, size: int = 96) -> float:
     """Each run has fresh processes. Returns the root-mean-square error of the ratios."""
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder))
         project.write("step.py", WORKLOAD)
-        pairs = [{"id": f"run-{n}", **STOCK, "env": {"CALLS": calls}} for n in range(RUNS)]
-        base = {"id": "base", **STOCK, "env": {"CALLS": 25}}
+        pairs = [
+            {"id": f"run-{n}", **STOCK, "env": {"CALLS": calls, "SIZE": size}} for n in range(RUNS)
+        ]
+        base = {"id": "base", **STOCK, "env": {"CALLS": 25, "SIZE": size}}
         project.matrix(base, *pairs, baseline="base", workloads=["step.py"], checks=["speed"])
         rows = [row for row in project.rows("run").values() if row["id"] != "base"]
     error = fmean((row["speed"][0]["ratio"] / (calls / 25) - 1) ** 2 for row in rows) ** 0.5
     found = sum(row["verdict"] == "regresses" for row in rows)
     noisy = sum(row["speed"][0]["outcome"] == "too-noisy" for row in rows)
     seconds = fmean(row["cells"][0]["seconds"] for row in rows)
+    step = fmean(row["speed"][0]["seconds"] for row in rows)
     print(
-        f"{name}: RMS error {error:.2%}, regresses in {found} of {RUNS}, "
+        f"{name}, {step * 1000:.0f} ms a step: RMS error {error:.2%}, regresses in {found} of {RUNS}, "
         f"too noisy in {noisy}, {seconds:.1f} s a run",
         flush=True,
     )
@@ -69,6 +72,7 @@ def race(name: str, calls: int) -> float:
 
 if __name__ == "__main__":
     race("identical pairs", 25)
+    race("identical pairs", 25, size=48)
     race("8% slower", 27)
     with neighbour():
         race("identical, beside a bursty neighbour", 25)

@@ -1,5 +1,6 @@
 """Real parts for end-to-end tests. Environments live in pinprobe's own cache, as a user's do."""
 
+import contextlib
 import functools
 import json
 import os
@@ -45,6 +46,17 @@ def toy_wheel(fault):
 def toy(fault, **more):
     """A pair with one build of the test plugin."""
     return {"id": fault, **STOCK, "plugin": toy_wheel(fault), "baseline": fault, **more}
+
+
+@contextlib.contextmanager
+def busy_loops(count):
+    loops = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
 
 
 @dataclass

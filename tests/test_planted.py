@@ -4,10 +4,11 @@ import contextlib
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from tests.conftest import busy_loops
 
 PLANTED = Path(__file__).with_name("planted")
 
@@ -16,17 +17,6 @@ def report(project, case, *options):
     shutil.copytree(PLANTED / case, project.folder, dirs_exist_ok=True)
     found = project.json("run", *options)
     return found | {"pairs": {row["id"]: row for row in found["pairs"]}}
-
-
-@contextlib.contextmanager
-def busy_loops(count):
-    loops = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
-    try:
-        yield
-    finally:
-        for loop in loops:
-            loop.kill()
-            loop.wait()
 
 
 @pytest.mark.parametrize(

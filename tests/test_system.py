@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -47,3 +48,14 @@ def test_windows_gets_its_message_though_it_lacks_fcntl(project):
             [sys.executable, script, *command], cwd=project.folder, capture_output=True, text=True
         )
         assert (done.returncode, "WSL" in done.stderr) == (2, True), done.stderr
+
+
+def test_only_a_process_that_wants_a_core_is_runnable():
+    for code, wanted in (("while True: pass", True), ("input()", False)):
+        command = [sys.executable, "-c", f"print(flush=True)\n{code}"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+            child.stdout.readline()
+            time.sleep(0.3)
+            found = system.is_runnable(psutil.Process(child.pid))
+            child.kill()
+        assert found == wanted
