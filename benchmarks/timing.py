@@ -19,7 +19,8 @@ WORKLOAD = """
     import tensorflow as tf
 
     def make_step():
-        matrix = tf.constant(np.random.RandomState(0).normal(size=[int(os.environ["SIZE"])] * 2), "float32")
+        shape = [int(os.environ["SIZE"])] * 2
+        matrix = tf.constant(np.random.RandomState(0).normal(size=shape), "float32")
         work = tf.function(lambda x: tf.reduce_sum(tf.tanh(tf.tanh(x @ x) @ x)))
         calls = int(os.environ["CALLS"])
         return lambda: [work(matrix).numpy() for _ in range(calls)][-1]
@@ -63,7 +64,8 @@ def race(name: str, calls: int, size: int = 96) -> float:
     seconds = fmean(row["cells"][0]["seconds"] for row in rows)
     step = fmean(row["speed"][0]["seconds"] for row in rows)
     print(
-        f"{name}, {step * 1000:.0f} ms a step: RMS error {error:.2%}, regresses in {found} of {RUNS}, "
+        f"{name}, {step * 1000:.0f} ms a step: RMS error {error:.2%}, "
+        f"regresses in {found} of {RUNS}, "
         f"too noisy in {noisy}, {seconds:.1f} s a run",
         flush=True,
     )
