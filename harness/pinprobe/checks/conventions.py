@@ -12,6 +12,10 @@ ROWS = {
     "squared apart": "squares each use of the row separately, which makes its step larger",
     "unused rows rest": "adds them up, and leaves alone the rows that a batch doesn't use",
 }
+APART = (
+    "Only Keras 3 on TensorFlow squares them separately: with Adam, a word that comes 100 times in "
+    "a batch can move 10 times as far there. "
+)
 
 
 @dataclass
@@ -49,8 +53,11 @@ def explain(result: Result, judgement: Judgement) -> None:
             judgement.differences.append(
                 f"A real difference, and no fault: where a batch of {result.workload} uses an "
                 f"embedding row more than once, this pair's optimizer {ROWS[found.ours]}, and "
-                f"{side_name(result, found.side)} it {ROWS[found.theirs]}. Your own runs will "
-                "train to other numbers. The comparison was made with dense gradients on both."
+                f"{side_name(result, found.side)} it {ROWS[found.theirs]}. "
+                + APART
+                * ("squared apart" in (found.ours, found.theirs))
+                + "Your own runs will train to other numbers. The comparison was made with dense "
+                "gradients on both."
             )
         else:
             judgement.gaps.append(

@@ -15,7 +15,7 @@ from ... import draws
 from ...nests import flatten
 from ...patching import when_imported
 from ...protocol import Device, ExecutedOp, Runtime, Setup
-from ...task import Task, excuses
+from ...task import Task
 from ...view import View
 from ..base import Backend
 from ..keras.layer_source import Layers
@@ -43,7 +43,7 @@ class Keras3(Backend):
             platform.python_version(), version, keras.__version__, devices, 0, tf32, setup.backend
         )
         self._tf_samplers: Any = None
-        excuses.append(needs_tensorflow.explain)
+        needs_tensorflow.install()
 
     @abc.abstractmethod
     def differentiate(

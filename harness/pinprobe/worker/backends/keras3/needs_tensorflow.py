@@ -1,4 +1,4 @@
-"""Say at which line a workload needs TensorFlow itself, once it has failed on another back end.
+"""Say at which line a workload needs TensorFlow itself, and so can't run on another back end.
 
 tf.data and tf.keras work on any back end where TensorFlow is installed. Its ops, tapes and
 variables don't work inside a model.
@@ -10,10 +10,13 @@ import ast
 import linecache
 import re
 import traceback
+from functools import partial
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Iterator
 
 from ... import sites
+from ...patching import when_imported, wrap
+from ...task import Unusable, excuses
 from .. import backend
 
 PORTABLE = re.compile(
@@ -21,8 +24,31 @@ PORTABLE = re.compile(
 )
 TRAINING = re.compile(r"tensorflow\.(GradientTape|gradients|custom_gradient|Variable|saved_model)")
 MODEL_PARTS = re.compile(r"(Layer|Model|Loss|Metric|Cell|Regularizer|Constraint|Schedule)$")
+TF_TENSOR = re.compile(r"no attribute 'numpy'|call numpy\(\)|Use Tensor.cpu\(\)")
 FOREIGN = re.compile(r"(?i)tracer|jax|torch|requires grad|mps:|cuda:|mlx|\[eval\]")
 """What TensorFlow's errors hold when it is given another framework's tensor."""
+
+
+def install() -> None:
+    """Stop what would train on TensorFlow without an error, in this pair's name."""
+    excuses.append(explain)
+    tape, keras_2 = partial(_refuse, "tf.GradientTape"), partial(_refuse, "tf_keras")
+    when_imported("tensorflow", lambda tf: wrap(tf.GradientTape, "__enter__", tape))
+    when_imported("tf_keras", lambda package: wrap(package.Model, "compile", keras_2))
+
+
+def _refuse(what: str, original: Any, *args: Any, **options: Any) -> Any:
+    if sites.is_users(sites.caller().f_code.co_filename):
+        raise Unusable(_needs(*sites.site(), what))
+    return original(*args, **options)
+
+
+def _needs(file: str, line: int, what: str) -> str:
+    return (
+        f"{_place(file, line)} needs TensorFlow itself ({what}), so it can't run on "
+        f"{backend().runtime().backend}. Write that with Keras 3's own ops and Model.fit, or stay "
+        "on TensorFlow."
+    )
 
 
 def explain(error: BaseException) -> str | None:
@@ -37,12 +63,12 @@ def explain(error: BaseException) -> str | None:
     if in_an_op:
         place = frames[own[-1]]
         uses = [use for use in uses if use[:2] == place] or [(*place, "one of its functions")]
+    elif own and not called and TF_TENSOR.search(str(error)):
+        uses = [
+            (*frames[own[-1]], "its tensors' .numpy(); keras.ops.convert_to_numpy works anywhere")
+        ]
     if uses:
-        file, line, what = uses[0]
-        return (
-            f"{_place(file, line)} needs TensorFlow itself ({what}), so it can't run on {where}. "
-            "Write that with keras.ops and Model.fit, or stay on TensorFlow."
-        )
+        return _needs(*uses[0])
     if lacking and own:
         return (
             f"{_place(*frames[own[-1]])} needs TensorFlow, which this pair lacks. tf.data, "

@@ -18,6 +18,7 @@ from .backend import Keras3
 
 _taps: weakref.WeakValueDictionary[str, _OutputTap] = weakref.WeakValueDictionary()
 _written: dict[str, Any] = {}
+_taken: weakref.WeakKeyDictionary[Any, list[tuple[Any, Any]]] = weakref.WeakKeyDictionary()
 
 
 class Stateless(Keras3):
@@ -26,6 +27,7 @@ class Stateless(Keras3):
     def share_draws(self) -> None:
         super().share_draws()
         wrap(keras.Model, "make_train_function", _return_taps)
+        wrap(keras.Model, "_purge_model_variables", _keep_values)
 
     def step_count(self, model: Any, optimizer: Any, arguments: Sequence[Any]) -> Any:
         with contextlib.suppress(Exception):  # A train_step of the user's may lay out other state.
@@ -39,10 +41,9 @@ class Stateless(Keras3):
 
     def sync(self, model: Any) -> None:
         (getattr(model, "state_sync", None) or model.jax_state_sync)()
-        # `fit` takes the values away, and has none to give back if its first step fails.
-        for variable in (*model.variables, *model.metrics_variables):
-            if variable._value is None and variable._initializer is None:
-                variable.assign(np.zeros(variable.shape, variable.dtype))
+        for variable, value in _taken.pop(model, ()):
+            if variable._value is None:
+                variable.assign(value)
 
 
 class _OutputTap(Tap):
@@ -57,6 +58,15 @@ class _OutputTap(Tap):
 
     def read(self) -> Any:
         return None if self.value is None else np.array(backend().to_array(self.value))
+
+
+def _keep_values(original: Any, model: Any, *args: Any, **options: Any) -> Any:
+    """`fit` empties the variables, and has nothing to put back until its first step has run."""
+    if draws.settings.sharing:
+        slots = getattr(getattr(model, "optimizer", None), "variables", ())
+        variables = (*model.variables, *model.metrics_variables, *slots)
+        _taken[model] = [(variable, variable._value) for variable in variables]
+    return original(model, *args, **options)
 
 
 def _return_taps(original: Any, model: Any, force: bool = False) -> Any:
