@@ -17,6 +17,13 @@ from . import disk
 from .view import View
 
 _HDF5_READ_WRITE, _HDF5_TRUNCATE, _HDF5_EXCLUSIVE = 1, 2, 4
+_MLX_SUFFIXES = {
+    "save": ".npy",
+    "savez": ".npz",
+    "savez_compressed": ".npz",
+    "save_safetensors": ".safetensors",
+    "save_gguf": ".gguf",
+}
 
 
 def install(view: View) -> None:
@@ -42,6 +49,11 @@ def install(view: View) -> None:
             "pyarrow.parquet:ParquetWriter.__init__": argument(1, "where", write_table),
             "pyarrow.parquet:read_table": argument(0, "source", read_table),
             "torch:save": argument(1, "f", replace),
+            "mlx.core:load": argument(0, "file", view.open),
+            **{
+                f"mlx.core:{name}": argument(0, "file", partial(_with_suffix, replace, suffix))
+                for name, suffix in _MLX_SUFFIXES.items()
+            },
             "subprocess:Popen.__init__": argument(10, "cwd", view.folder),
         }
     )
@@ -81,6 +93,10 @@ def _table(view: View, writes: bool, path: str) -> str:
     if writes and disk.names(view.mirror.find(path).path):
         view.refuse(path, "pinprobe can't redirect Arrow's writes to an existing folder")
     return view.write(path, contents=False) if writes else view.open(path)
+
+
+def _with_suffix(locate: Callable[[str], str], suffix: str, path: str) -> str:
+    return locate(path if path.endswith(suffix) else path + suffix)
 
 
 def _with_siblings(view: View, suffixes: tuple[str, ...], path: str) -> str:
