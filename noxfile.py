@@ -51,7 +51,7 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def slow(session: nox.Session) -> None:
-    """Run the tests that are too long for every commit."""
+    """Run the tests that are too long for [*speed, "timing", "leaks", "alarms"] commit."""
     install(session, "test")
     session.run("pytest", "-m", "slow", *session.posargs)
 
@@ -100,6 +100,6 @@ def mutation(session: nox.Session) -> None:
 def bench(session: nox.Session) -> None:
     """Measure pinprobe's own speed and exactness: all, or those named after --."""
     install(session, "test", "bench")
-    every = ["release", "sooner", "whole", "peer", "builds", "timing", "leaks", "alarms"]
-    for name in session.posargs or every:
+    speed = ["release", "sooner", "whole", "first_answer", "peer", "builds"]
+    for name in session.posargs or [*speed, "timing", "leaks", "alarms"]:
         session.run("python", "-m", f"benchmarks.{name}")

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tests.backends import pairs as backends
 from tests.conftest import DENSE, INTEL, STOCK, Project, toy
 
 REGRESSIONS = DENSE.parent.with_name("regressions")
@@ -114,6 +115,26 @@ def healthy_comparisons(project: Project) -> Iterator[Score]:
     yield from healthy_cells(project.rows("run"))
 
 
+def healthy_backends(project: Project) -> Iterator[Score]:
+    """Each back end is a baseline at least once, apart from MLX, which is slow on a CPU."""
+    chain = (
+        backends.TENSORFLOW | {"baseline": "torch"},
+        backends.JAX,
+        backends.TORCH | {"baseline": "jax"},
+    )
+    models = ("attention", "batches", "embedding", "sampling")
+    script = {"path": backends.WORKLOADS / "train.py", "whole": True}
+    workloads = [script, *(backends.WORKLOADS / f"{name}.py" for name in models)]
+    project.matrix(*chain, backends.MLX, workloads=workloads, checks=["numerics", "script"])
+    for row in project.rows("run").values():
+        for name in ("train", *models):
+            cells = [cell for cell in row["cells"] if cell["workload"] == f"{name}.py"]
+            bad = [cell for cell in cells if cell["verdict"] != "ok"]
+            cell = (bad or cells or [{"verdict": row["verdict"], "summary": row["reason"]}])[0]
+            case = f"{row['id']} against {row['baseline']}, {name}"
+            yield healthy(case, cell["verdict"], cell["summary"])
+
+
 def _tutorials(project: Project, *pairs: dict[str, Any]) -> dict[str, dict[str, Any]]:
     shutil.copytree(TUTORIALS, project.folder, dirs_exist_ok=True)
     scripts = [{"path": path.name} for path in sorted(TUTORIALS.glob("*.*"))]
@@ -150,6 +171,7 @@ def groups() -> dict[str, Callable[[Project], Iterator[Score]]]:
     return cases | {
         "plugin": plugin_faults,
         "healthy": healthy_comparisons,
+        "backends": healthy_backends,
         "tutorials": healthy_tutorials,
         "tutorial-faults": faults_in_tutorials,
     }

@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from pinprobe.config.matrix import load
+from pinprobe.environments.cache import EnvironmentCache
 from pinprobe.environments.resolve import TRIPLES
 from pinprobe.environments.uv import Uv
 from pinprobe.model.job import Settings
+from pinprobe.project import starter
 from pinprobe.runner.session import open_session
 from pinprobe.support.system import OLDEST_MACOS
 
@@ -21,14 +23,14 @@ MATRIX = load(ROOT / "matrix.toml")
 APPLES = [pair for pair in MATRIX.pairs if pair.plugin and pair.plugin.name == "tensorflow-metal"]
 
 
-def assert_all_have_wheels(requirements, python, folder):
+def assert_all_have_wheels(requirements, python, folder, macos=OLDEST_MACOS):
     """A Mac may have no compiler."""
     (folder / "wanted.in").write_text("\n".join(requirements))
     done = Uv(threading.Event()).pip(
         *("compile", str(folder / "wanted.in"), "--only-binary=:all:"),
         *(f"--python-version={python}", f"--python-platform={TRIPLES['macos-arm64']}"),
         settled=(0, 1),
-        env={"MACOSX_DEPLOYMENT_TARGET": f"{OLDEST_MACOS}.0"},
+        env={"MACOSX_DEPLOYMENT_TARGET": f"{macos}.0"},
     )
     assert done.returncode == 0, done.stderr
 
@@ -49,3 +51,19 @@ def test_each_of_apples_pairs_with_a_python_that_uv_offers(pair, tmp_path):
     wanted = f"cpython-{lock.python}-macos-aarch64"
     everywhere = ("--all-platforms", "--all-arches", "--only-downloads", "--output-format=json")
     assert json.loads(Uv().call("python", "list", wanted, *everywhere).stdout)
+
+
+@pytest.mark.parametrize("source", ["the default matrix", "init"])
+def test_the_pairs_without_apples_plugin(source, tmp_path):
+    pairs = [pair for pair in MATRIX.pairs if pair.platform == "macos-arm64"]
+    if source == "init":
+        pairs = load(tmp_path / "matrix.toml", starter.matrix("macos-arm64", "14.0")).pairs
+    pairs = [p.model_copy(update={"platform": "macos-arm64"}) for p in pairs if not p.plugin]
+    assert [pair.backend for pair in pairs] == ["tensorflow", "torch", "mlx"]
+    environments = EnvironmentCache(threading.Event(), [], upgrade=False)
+    for pair in pairs:
+        lock, oldest = environments.lock(pair), starter.OLDEST_FOR_BACK_ENDS
+        assert lock.packages["keras"].startswith("3.")
+        assert not any(name.startswith("nvidia") for name in lock.packages)
+        macos = OLDEST_MACOS if pair.backend == "tensorflow" else oldest
+        assert_all_have_wheels(lock.requirements, lock.python, tmp_path, macos)

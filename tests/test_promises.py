@@ -21,6 +21,8 @@ COMMAND_LINES = [
     "bisect a b --matrix m --out o --json",
     "grid --tensorflow 2.18 --plugin p==1 --platform macos-arm64 --json",
     "diff a b --json",
+    "compare --from .venv --to jax --to a==1 --out o --strict --json train.py --epochs 3",
+    "compare --env A=1 --find-links . --check speed --no-cures --upgrade -m a.b --to 1",
     "init --matrix m",
     "list --json",
     "clean --dry-run",

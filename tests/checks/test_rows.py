@@ -158,30 +158,6 @@ def test_linking_is_never_ok_and_a_real_import_wins(stored):
     assert (stored.row().verdict, "real import worked" in stored.row().notes[0]) == ("ok", True)
 
 
-def test_the_recommendation_prefers_sound_then_a_working_plugin_then_new(stored):
-    assert stored.report().recommended is None
-    stored.add("2.19.0-cpu", numerics(ops=[]))
-    assert stored.report().recommended == "2.19.0-cpu"
-    stored.add("2.12-0.8.0", numerics())
-    stored.add("2.14-1.1.0", numerics())
-    assert stored.report().recommended == "2.14-1.1.0"
-    stored.add(
-        "2.14-1.1.0",
-        result("speed", trace(*timings(0.2)), baseline=trace(*timings(0.1)), **BUILTIN),
-    )
-    assert stored.report().recommended == "2.12-0.8.0"
-    stored.add("2.12-0.8.0", numerics(0.5))
-    assert stored.report().recommended == "2.19.0-cpu"
-    assert stored.report().recommendation.command == "pip install t==1 keras==3.0"
-
-
-def test_a_pair_that_lacks_a_check_is_not_recommended(stored):
-    stored.add("2.12-0.8.0", numerics())
-    stored.keys["checks"].append("memory")
-    assert stored.report().recommended is None
-    assert "lacks memory" in stored.report().recommendation.summary
-
-
 def test_a_virtual_mac_never_blames_the_plugin(stored):
     wrong = numerics(1.0)
     wrong.control, wrong.has_plugin = trace(tensor(1e-7)), True

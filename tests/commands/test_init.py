@@ -15,6 +15,7 @@ from pinprobe.project import starter
 from tests.conftest import DENSE
 
 ROOT = Path(__file__).parents[2]
+METAL = ("2.12-0.8.0", "2.14-1.1.0")
 QUICK = ("--pair=2.15.1-cpu", "--check=numerics", f"--workload={DENSE}")
 
 
@@ -90,9 +91,9 @@ def test_init_overwrites_nothing(project):
 @pytest.mark.parametrize(
     ("platform", "macos", "ids"),
     [
-        ("macos-arm64", "15.1", ["2.12-0.8.0", "2.14-1.1.0", "2.19-1.2.0"]),
-        ("macos-arm64", "12.0.1", ["2.12-0.8.0", "2.14-1.1.0", "2.16.2-1.1.0"]),
-        ("linux-aarch64", "", ["2.15.1-cpu", "2.21.0-cpu"]),
+        ("macos-arm64", "15.1", [*METAL, "2.19-1.2.0", "2.21.0-cpu", "torch-2.13.0", "mlx-0.32.5"]),
+        ("macos-arm64", "12.0.1", [*METAL, "2.16.2-1.1.0", "2.21.0-cpu"]),
+        ("linux-aarch64", "", ["2.15.1-cpu", "2.21.0-cpu", "jax-0.10.2"]),
     ],
 )
 def test_the_matrix_suits_the_machine(project, platform, macos, ids):

@@ -22,11 +22,12 @@ def read(tmp_path):
     return read
 
 
-def test_the_default_matrix_has_apples_pairs_and_four_for_linux():
+def test_the_default_matrix_has_pairs_for_a_mac_and_for_linux():
     matrix = load(Path(__file__).parents[2] / "matrix.toml")
     assert list(matrix.by_id) == [
         *("2.8-0.5.0", "2.9-0.5.0", "2.12-0.8.0", "2.12-1.0.0", "2.14-1.1.0", "2.16.2-1.2.0"),
-        *("2.19-1.2.0", "2.15.1-cpu", "2.21.0-cpu", "2.15.1-itex", "2.21-zentf"),
+        *("2.19-1.2.0", "2.21-mac-cpu", "torch-2.13.0", "mlx-0.32.5"),
+        *("2.15.1-cpu", "2.21.0-cpu", "2.15.1-itex", "2.21-zentf", "jax-0.10.2"),
     ]
     assert matrix.pair("2.14-1.1.0").baseline == "2.12-0.8.0"
 

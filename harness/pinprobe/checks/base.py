@@ -8,6 +8,7 @@ from pinprobe.checks.judgement import Judgement
 from pinprobe.model.job import Pair, Workload
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Lock, Result, Trace, Traces
+from pinprobe.model.report import Speed
 
 if TYPE_CHECKING:
     from pinprobe.supervisor.sides import Sides
@@ -39,6 +40,10 @@ class Check(Protocol):
     def judge(self, result: Result) -> Judgement:
         """Must be pure, so that a stored result can be judged again."""
         return Judgement()
+
+    def race(self, sides: "Sides") -> Speed | None:
+        """For a `timed` check: the subject's training step against the baseline's, and no more."""
+        return None
 
     def inspect(
         self, pair: Pair, lock: Lock, python: Path | None, find_links: Sequence[str]

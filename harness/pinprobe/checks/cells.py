@@ -51,6 +51,7 @@ def judge_result(result: Result, baseline_changed: bool = False) -> Judged:
         date=result.date,
         profile=result.profile,
         seconds=round(result.subject.seconds, 1),
+        peak_bytes=result.subject.peak_bytes,
         notes=list(dict.fromkeys([*_notes(result), *judgement.notes])),
         advice=judgement.advice,
         trainings=judgement.trainings,

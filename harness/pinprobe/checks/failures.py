@@ -50,7 +50,8 @@ def excuse(failure: Failure) -> str | None:
     if failure.missing and not FRAMEWORK.match(failure.missing):
         module = failure.missing.split(".")[0]
         package = DISTRIBUTIONS.get(module, module.replace("_", "-"))
-        return f'The workload needs {module}. Add extra = ["{package}"] to the pair, or install it.'
+        ways = f'Add {package} to the project\'s requirements, or extra = ["{package}"] to the pair'
+        return f"The workload needs {module}. {ways}."
     if failure.phase in LOADING and failure.message.startswith(("FileNotFound", "Permission")):
         return f"The workload can't reach its files: {failure.message}"
     return None

@@ -41,3 +41,12 @@ def place(name: str) -> int:
 def first_check() -> str:
     """The quickest way to see whether a pair works at all."""
     return next(name for name, check in CHECKS.items() if check.first)
+
+
+def timer() -> Check:
+    """The check that can time two pairs against each other."""
+    return next(check for check in CHECKS.values() if check.timed)
+
+
+FOR_AN_UPGRADE = ("script", "numerics", "speed", "memory", "links")
+"""What `compare` asks. The first of them that applies gives its first answer."""

@@ -16,6 +16,7 @@ import pinprobe
 from pinprobe.cli import (
     bisect,
     clean,
+    compare,
     diagnose,
     diff,
     doctor,
@@ -30,6 +31,7 @@ from pinprobe.support.errors import Incomplete, PinprobeError
 from pinprobe.support.text import printable
 
 COMMANDS = {
+    "compare": compare,
     "doctor": doctor,
     "init": init,
     "run": run,
@@ -44,6 +46,7 @@ COMMANDS = {
 }
 EXAMPLES = """\
 examples:
+  pinprobe compare train.py            can I upgrade TensorFlow?
   pinprobe doctor                      is the environment that I have sound?
   pinprobe init && pinprobe run        which pairs work on this machine?
   pinprobe run --workload train.py     and with my own script?
@@ -98,7 +101,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
     except KeyboardInterrupt as stop:
         number = stop.args[0] if stop.args else signal.SIGINT
-        return _fail("Stopped. What was finished is stored; go on with --resume.", 128 + number)
+        resume = "; go on with --resume" * (args.command != "compare")
+        return _fail(f"Stopped. What was finished is stored{resume}.", 128 + number)
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -1,4 +1,4 @@
-"""Write a starter matrix.toml that suits this machine, and a noxfile.py. Overwrites nothing.
+"""Write a matrix.toml for this machine and this project, and a noxfile.py. Overwrites nothing.
 
 examples:
   pinprobe init && pinprobe run
@@ -35,8 +35,11 @@ def execute(args: argparse.Namespace) -> int:
     matrix, noxfile = args.matrix, args.matrix.parent / "noxfile.py"
     store.require_writable(matrix.parent.absolute())
     matrix.parent.mkdir(parents=True, exist_ok=True)
+    found = (
+        starter.Found() if matrix.exists() else starter.look(Path.cwd(), matrix.parent.resolve())
+    )
     texts = {
-        matrix: starter.matrix(system.host_platform(), platform.mac_ver()[0]),
+        matrix: starter.matrix(system.host_platform(), platform.mac_ver()[0], found),
         noxfile: starter.noxfile(matrix.name, starter.own_origin()),
     }
     written = [str(path) for path, text in texts.items() if starter.create(path, text)]
@@ -45,6 +48,9 @@ def execute(args: argparse.Namespace) -> int:
         print(json.dumps({"written": written, "kept": kept}))
         return 0
     lines = [f"Wrote {name}." for name in written]
+    lines += [f"Every pair gets the packages of {found.source}."] * bool(found.source)
+    lines += [f"The workload is {found.script}."] * bool(found.script)
+    lines += filter(None, [found.trouble])
     lines += [f"{name} already exists, and is unchanged." for name in kept]
     if str(noxfile) in kept:
         lines += ["To give it the sessions, add:", "", starter.sessions_lines(matrix.name, False)]

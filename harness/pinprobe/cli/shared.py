@@ -47,10 +47,14 @@ def add_strict(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_probing(parser: argparse.ArgumentParser) -> None:
+def add_check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="append", default=[], type=_check, help=f"repeatable: {', '.join(CHECKS)}"
     )
+
+
+def add_probing(parser: argparse.ArgumentParser) -> None:
+    add_check(parser)
     parser.add_argument(
         "--workload",
         action="append",

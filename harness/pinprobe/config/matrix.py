@@ -1,5 +1,6 @@
 """Load `matrix.toml`."""
 
+import os
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +8,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from pinprobe.config import messages, workloads
+from pinprobe.config import messages, sources, workloads
 from pinprobe.config.pairs import expand
 from pinprobe.config.schema import MatrixFile, WorkloadTable
+from pinprobe.environments.releases import PLUGINS
+from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Pair, Workload
 from pinprobe.support.errors import BadInput
 
@@ -22,6 +25,7 @@ class Matrix:
     file: MatrixFile
     pairs: list[Pair]
     """A pair's `baseline` is None where it is left to the first pair that can run here."""
+    project: Dependencies | None = None
 
     @property
     def folder(self) -> Path:
@@ -29,7 +33,8 @@ class Matrix:
 
     @property
     def find_links(self) -> list[str]:
-        return [str((self.folder / Path(p).expanduser()).resolve()) for p in self.file.find_links]
+        own = [str((self.folder / Path(p).expanduser()).resolve()) for p in self.file.find_links]
+        return list(dict.fromkeys([*own, *(self.project.folders if self.project else [])]))
 
     @cached_property
     def by_id(self) -> dict[str, Pair]:
@@ -65,16 +70,19 @@ class Matrix:
         return workloads.find(name, folder, self.folder, table)
 
 
-def load(path: Path) -> Matrix:
-    path = path.absolute()
+def load(path: Path, text: str | None = None) -> Matrix:
+    """With `text`, the matrix that the file is going to hold."""
+    path = Path(os.path.normpath(path.absolute())) if text else path.absolute()
     try:
-        file = _parse(_read(path))
+        file = _parse(text or _read(path))
         pairs = expand(file, path.parent)
+        project = _project(file, path.parent, pairs)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     for pair in pairs:
         pair.baseline = pair.baseline or file.baseline
-    matrix = Matrix(path, file, pairs)
+        pair.project = pair.project or project
+    matrix = Matrix(path, file, pairs, project)
     for name in filter(None, [file.baseline, *(pair.baseline for pair in pairs)]):
         matrix.pair(name, "baseline")
     for folder in matrix.find_links:
@@ -84,6 +92,20 @@ def load(path: Path) -> Matrix:
                 "Paths are relative to the matrix file."
             )
     return matrix
+
+
+def _project(file: MatrixFile, folder: Path, pairs: list[Pair]) -> Dependencies | None:
+    if file.requirements is None:
+        return None
+    try:
+        project = sources.read(
+            Path(os.path.normpath(folder / Path(file.requirements).expanduser()))
+        )
+    except BadInput as error:
+        raise BadInput(f"'requirements': {error}") from None
+    plugins = {*PLUGINS, *project.plugins, *(pair.plugin.name for pair in pairs if pair.plugin)}
+    project.plugins = sorted(plugins & {line.name for line in project.lines})
+    return project
 
 
 def _read(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Expand the `[[pair]]` and `[[grid]]` tables into pairs with ids."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,6 +10,8 @@ from typing import TypeVar
 
 from pinprobe.config import pins
 from pinprobe.config.schema import GridTable, MatrixFile, PairTable
+from pinprobe.config.sources import installed
+from pinprobe.environments import existing
 from pinprobe.model.base import Backend
 from pinprobe.model.job import Pair, Pin
 from pinprobe.support.errors import BadInput
@@ -29,7 +32,11 @@ def expand(file: MatrixFile, folder: Path) -> list[Pair]:
     pairs = []
     for place, table in _tables(file):
         try:
-            for pair in _pairs(table, folder):
+            for pair in (
+                _pairs(table, folder)
+                if isinstance(table, GridTable)
+                else [_existing(table, folder)]
+            ):
                 # A Mac's folders, which are named by id, don't tell capitals apart.
                 if (key := pair.id.casefold()) in places:
                     raise BadInput(
@@ -51,9 +58,10 @@ def _size(grid: GridTable) -> int:
     )
 
 
-def _tables(file: MatrixFile) -> Iterator[tuple[str, GridTable]]:
-    def as_grid(table: PairTable) -> GridTable:
-        return GridTable.model_validate(table.model_dump(exclude_none=True))
+def _tables(file: MatrixFile) -> Iterator[tuple[str, GridTable | PairTable]]:
+    def as_grid(table: PairTable) -> GridTable | PairTable:
+        given = table.model_dump(exclude_none=True)
+        return table if "environment" in given else GridTable.model_validate(given)
 
     yield from ((f"[[pair]] number {n}", as_grid(t)) for n, t in enumerate(file.pair, 1))
     yield from ((f"[[grid]] number {n}", t) for n, t in enumerate(file.grid, 1))
@@ -80,6 +88,22 @@ def _pairs(table: GridTable, folder: Path) -> Iterator[Pair]:
             python=python,
             **table.model_dump(include={"platform", "env", "baseline", "expect", "note"}),
         )
+
+
+def _existing(table: PairTable, folder: Path) -> Pair:
+    given = table.model_dump(exclude_unset=True)
+    if keys := sorted(
+        given.keys() & {"tensorflow", "framework", "plugin", "extra", "python", "platform"}
+    ):
+        raise BadInput(
+            f"an 'environment' is never changed, so it can't have {keys[0]!r}. Remove one."
+        )
+    path = folder / Path(given.pop("environment")).expanduser()
+    found = existing.inspect(os.path.normpath(path), given.pop("backend", None))
+    own: dict[str, object] = {"extra": [], "baseline": None, "environment": str(found.python)}
+    pair = found.pair.model_copy(update=own | given | {"project": installed.read(found, path)})
+    _checked_id(pair.id)
+    return pair
 
 
 def _framework_key(table: GridTable) -> str:

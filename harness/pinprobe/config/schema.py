@@ -70,6 +70,9 @@ class PairTable(Shared):
     framework: Text | None = Field(None, description="In place of `tensorflow`, with `backend`.")
     plugin: Text | None = Field(None, description="A bare version means tensorflow-metal.")
     python: Text | None = None
+    environment: Text | None = Field(
+        None, description="In place of pins: a virtualenv or conda environment, probed as it is."
+    )
 
 
 class GridTable(Shared):
@@ -104,6 +107,10 @@ class MatrixFile(Table):
     )
     checks: Annotated[list[CheckName], BeforeValidator(_listed)] | None = Field(None, min_length=1)
     find_links: Several = Field([], description="Folders of local wheels.")
+    requirements: Text | None = Field(
+        None, description="The project's dependency file or environment. A pair's pins win."
+    )
+    out: Text | None = Field(None, description="The default for --out.")
     pair: list[PairTable] = []
     grid: list[GridTable] = []
     convergence: Sweep = Sweep()

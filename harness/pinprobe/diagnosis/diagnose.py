@@ -62,7 +62,7 @@ def _diagnose(
     if chosen[0].kind == "wont-install":
         located, diagnosis = Located(), _described(pair, chosen[0], Located())
     else:
-        subject = _subject(session, findings, row, chosen[0], progress)
+        subject = subject_of(session, findings, row, chosen[0], progress)
         located, diagnosis = _examined(subject, cures, with_data)
     diagnosis.notes += _others(chosen)
     return _written(findings.plan, row, chosen[0], located, diagnosis)
@@ -79,7 +79,7 @@ def _nothing(row: Row) -> str:
     return f"There is nothing to diagnose. {row.reason or passed.capitalize()}"
 
 
-def _subject(
+def subject_of(
     session: Session, findings: Findings, row: Row, finding: Finding, progress: Progress
 ) -> Subject:
     (pair,), folder = findings.plan.pairs, folder_of(findings.plan, findings.plan.pairs[0])
@@ -122,10 +122,17 @@ def _good_side(subject: Subject) -> GoodSide | None:
 
 
 def _examined(subject: Subject, cures: bool, with_data: bool) -> tuple[Located, Diagnosis]:
+    search = CureSearch(subject, Located())
+    proved = [likely] if cures and (likely := search.likely()) else []
+    # A crash that it cures is explained. Wrong numbers may have a cure that keeps Keras 3.
+    if proved and subject.finding.kind == "crashes":
+        diagnosis = _described(subject.pair, subject.finding, search.located)
+        diagnosis.cures, diagnosis.tried = [proved[0].cure], search.tried
+        diagnosis.notes = ["The first cure worked. For a reproducer, run again with --no-cures."]
+        return search.located, diagnosis
     subject.say(f"looking for the smallest case of {subject.question}")
-    located = localise(subject, _good_side(subject), with_data)
-    search = CureSearch(subject, located)
-    proved = search.run() if cures else []
+    located = search.located = localise(subject, _good_side(subject), with_data)
+    proved += search.run() if cures else []
     if proved:
         best = proved[0]
         cured = GoodSide(best.target, f"with this cure: {best.cure.summary.rstrip('.')}")

@@ -4,13 +4,17 @@ import json
 import os
 import shutil
 import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from typing import get_args
 
 from packaging.utils import canonicalize_name
 
 from pinprobe.environments import releases
+from pinprobe.model.base import Backend
 from pinprobe.model.job import Pair, Pin
 from pinprobe.model.record import Lock
 from pinprobe.support import processes, system
@@ -22,6 +26,7 @@ ASK = (
     "print(json.dumps([sys.version_info[:2], sys.path[1:], sys.platform, platform.machine()]))"
 )
 ID = "environment"
+PLUGIN_FOLDERS = {"tensorflow": PLUGIN_FOLDER, "jax": "jax_plugins"}
 
 
 @dataclass(frozen=True)
@@ -29,49 +34,72 @@ class Existing:
     python: Path
     pair: Pair
     lock: Lock
+    distributions: dict[str, metadata.Distribution]
 
 
-def inspect(given: str | None) -> Existing:
+def inspect(given: str | None, backend: str | None = None) -> Existing:
+    """Of several back ends, it takes `backend`, else the one that Keras would."""
     python = _interpreter(given)
     version, path, platform = _ask(python)
     system.require_supported(platform, str(python))
-    found = {
+    found: dict[str, metadata.Distribution] = {
         canonicalize_name(d.name): d
         for d in reversed(list(metadata.distributions(path=path)))
         if d.name
     }
-    owners = [
-        name
-        for name in found
-        if name in releases.DISTRIBUTIONS or _holds(found[name], "tensorflow/__init__.py")
-    ]
-    if not owners:
+    packages = {name: found[name].version for name in sorted(found)}
+    owners = [name for name in found if _holds(found[name], "tensorflow/__init__.py")]
+    chosen = framework_of(packages, backend, owners)
+    if chosen is None:
         raise BadInput(
-            f"{python} has no TensorFlow. Activate the environment that you train in, or name "
-            "its Python: pinprobe doctor path/to/bin/python"
+            f"{python} has no TensorFlow, and no Keras 3 with JAX, torch or MLX. Activate the "
+            "environment that you train in, or name its Python, as in path/to/bin/python."
         )
+    backend, owner = chosen
     pins = {n: Pin(name=n, text=f"{n}=={d.version}", version=d.version) for n, d in found.items()}
-    plugins = [name for name in found if _holds(found[name], f"{PLUGIN_FOLDER}/")]
+    folder = PLUGIN_FOLDERS.get(backend)
+    plugins = [name for name in found if folder and _holds(found[name], f"{folder}/")]
     pair = Pair(
         id=ID,
-        framework=pins[owners[0]],
+        backend=backend,
+        framework=pins[owner],
         plugin=pins[plugins[0]] if plugins else None,
         extra=list(pins.values()),
         python=version,
         baseline=ID,
     )
-    packages = {str(name): found[name].version for name in sorted(found)}
+    companions = [name for name in releases.COMPANIONS[backend] if name in pins]
     lock = Lock.model_validate(
         {
             "platform": platform,
             "python": version,
-            "requirements": [pins[name].text for name in (owners[0], *plugins)],
-            "lacking": releases.broken_caps(packages[owners[0]], packages),
+            "requirements": [pins[name].text for name in (owner, *plugins, *companions)],
+            "lacking": releases.broken_caps(packages[owner], packages) * (backend == "tensorflow"),
             "packages": packages,
             "plugin_packages": plugins,
         }
     )
-    return Existing(python, pair, lock)
+    return Existing(python, pair, lock, found)
+
+
+def framework_of(
+    packages: Mapping[str, str], backend: str | None = None, owners: Sequence[str] = ()
+) -> tuple[Backend, str] | None:
+    """The back end that Keras runs on among these packages, and the one that holds it."""
+    there: dict[Backend, str] = {}
+    for name in (name for name in (*owners, *releases.BUILDS) if name in packages):
+        there.setdefault("tensorflow", name)
+    if not packages.get("keras", "2.").startswith(("1.", "2.")):
+        there |= {name: name for name in get_args(Backend)[1:] if name in packages}
+    wanted = backend or os.environ.get("KERAS_BACKEND") or _configured_backend()
+    return min(there.items(), key=lambda item: item[0] != wanted, default=None)
+
+
+def _configured_backend() -> str | None:
+    home = Path(os.environ.get("KERAS_HOME") or Path.home() / ".keras")
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return str(json.loads((home / "keras.json").read_bytes())["backend"])
+    return None
 
 
 def _interpreter(given: str | None) -> Path:

@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_version, parse_wheel_filename
 from packaging.version import Version
 
+from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Pair, Pin, digest
 from pinprobe.model.record import Lock
 
@@ -18,11 +19,25 @@ def install_digest(pair: Pair, find_links: Sequence[str]) -> str:
     pins = [_pin(pin, find_links) for pin in pair.pins]
     main = 2 if pair.plugin else 1
     backend = [] if pair.backend == "tensorflow" else [pair.backend]
-    return digest(pins[:main], sorted(pins[main:]), pair.python, pair.platform, *backend)
+    project = (
+        [project_digest(pair.project, find_links), bool(pair.environment)] if pair.project else []
+    )
+    return digest(pins[:main], sorted(pins[main:]), pair.python, pair.platform, *backend, *project)
+
+
+def project_digest(project: Dependencies, find_links: Sequence[str]) -> str:
+    """Comments, the order of lines and the project's place on disk don't count."""
+    lines = sorted((line.text, line.constraint, line.optional) for line in project.lines)
+    names = {line.name for line in project.lines}
+    wheels = sorted(content(path) for name, _, path in local_wheels(find_links) if name in names)
+    local = [(package.name, package.version) for package in project.local]
+    pythons = project.python, project.requires_python
+    return digest(lines, wheels, local, pythons, project.installed, project.plugins)
 
 
 def pair_digest(pair: Pair, find_links: Sequence[str]) -> str:
-    return digest(install_digest(pair, find_links), pair.env)
+    code = [pair.project.code] if pair.project else []
+    return digest(install_digest(pair, find_links), pair.env, *code)
 
 
 def lock_digest(lock: Lock, find_links: Sequence[str]) -> str:
@@ -32,7 +47,8 @@ def lock_digest(lock: Lock, find_links: Sequence[str]) -> str:
         for name, version, path in local_wheels(find_links)
         if canonicalize_version(version) == canonicalize_version(lock.packages.get(name, ""))
     ]
-    return digest(lock.platform, lock.python, lock.packages, sorted(map(content, wheels)))
+    local = [package.model_dump() for package in lock.local]
+    return digest(lock.platform, lock.python, lock.packages, sorted(map(content, wheels)), *local)
 
 
 def local_wheels(find_links: Sequence[str]) -> Iterator[tuple[str, Version, Path]]:

@@ -11,6 +11,7 @@ from pinprobe.environments import bytecode
 from pinprobe.environments.identity import local_wheels
 from pinprobe.environments.resolve import as_line
 from pinprobe.environments.uv import NoEnvironment, Uv, said
+from pinprobe.model.dependencies import Local
 from pinprobe.model.job import digest
 from pinprobe.model.record import Lock
 from pinprobe.support.files import write_whole
@@ -55,8 +56,18 @@ def build(uv: Uv, venv: Path, lock: Lock, interpreter: str) -> None:
     )
     if done.returncode:
         raise NoEnvironment("build-failed", f"A package fails to install: {said(done)}")
+    for package in lock.local:
+        _link(package, next(venv.glob("lib/python*/site-packages")))
     bytecode.share(venv)
     write_whole(venv / STAMP, _state(venv))  # last, so that a half-built venv is never used
+
+
+def _link(package: Local, site: Path) -> None:
+    """An editable install without its build, which would write in the user's folder."""
+    stem = f"{package.name.replace('-', '_')}-{package.version}"
+    about = f"Metadata-Version: 2.1\nName: {package.name}\nVersion: {package.version}\n"
+    write_whole(site / f"{stem}.dist-info" / "METADATA", about)
+    write_whole(site / f"{stem}.pth", package.path)
 
 
 def _was_edited(venv: Path) -> bool:

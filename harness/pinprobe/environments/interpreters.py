@@ -41,6 +41,12 @@ class Interpreters:
         versions = dict.fromkeys([*here, *KNOWN] if downloads else here)
         return sorted(versions, key=lambda version: Version(version) < OLDEST_SUPPORTED)
 
+    def nearest(self, version: str) -> list[str]:
+        """The installed minor versions, by their distance from this one."""
+        minor = Version(version).minor
+        here = self.candidates(downloads=False)
+        return sorted(here, key=lambda other: abs(Version(other).minor - minor))
+
     def provide(self, version: str) -> str:
         if path := self.find(version):
             return path

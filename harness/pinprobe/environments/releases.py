@@ -14,6 +14,10 @@ from pinprobe.model.base import Platform
 from pinprobe.model.job import Pair, Pin
 
 DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-cpu-aws", "tensorflow-macos")
+BUILDS = (*DISTRIBUTIONS, "tensorflow-intel", "tensorflow-gpu", "tensorflow-rocm", "tf-nightly")
+"""All that install the `tensorflow` package, of which an environment can hold one."""
+PLUGINS = ("tensorflow-metal", "jax-metal", "intel-extension-for-tensorflow", "zentf")
+"""Known by name in a project's file. Others are known by their files, or by a pair's `plugin`."""
 COMPANIONS = {
     "tensorflow": (),
     "jax": ("keras",),

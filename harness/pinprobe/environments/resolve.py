@@ -15,7 +15,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from pinprobe.environments import releases
+from pinprobe.environments import cuda, releases
 from pinprobe.environments.interpreters import KNOWN, Interpreters
 from pinprobe.environments.uv import NoEnvironment, Uv, failed_to_build, said
 from pinprobe.model.base import PLATFORMS, Platform
@@ -40,8 +40,10 @@ class Resolver:
     uv: Uv
     interpreters: Interpreters
 
-    def lock(self, pair: Pair, preferred_python: str | None, refresh: bool = False) -> Lock:
-        pythons = [*filter(None, [preferred_python]), *self.interpreters.candidates()]
+    def lock(self, pair: Pair, preferred: Sequence[str], refresh: bool = False) -> Lock:
+        """Of the pins alone. `preferred` are the Pythons to try first."""
+        pair = cuda.avoided(pair, self.uv.find_links)
+        pythons = [*preferred, *self.interpreters.candidates()]
         lock = self._lock(pair, pythons, refresh)
         if pair.python is None and lock.platform == system.host_platform():
             try:
@@ -55,7 +57,7 @@ class Resolver:
         return lock
 
     def _lock(self, pair: Pair, pythons: list[str], refresh: bool) -> Lock:
-        wanted = list(_places(pair.platform, [pair.python] if pair.python else pythons))
+        wanted = list(places(pair.platform, [pair.python] if pair.python else pythons))
         failures: list[tuple[Place, subprocess.CompletedProcess[str]]] = []
         for place in wanted:
             # Pins that fit this machine but for their Python aren't another platform's.
@@ -63,7 +65,7 @@ class Resolver:
                 break
             done = self._attempt(pair, place, screen=len(wanted) > 1, refresh=refresh)
             if done.returncode == 0:
-                return _read(done.stdout, pair, place)
+                return read(done.stdout, pair, place)
             failures.append((place, done))
         raise self._explain(pair, failures)
 
@@ -73,13 +75,13 @@ class Resolver:
         asked, options = releases.requirements(pair, place[0]), ["--refresh"] * refresh
         if screen and pair.plugin:
             # The plugin alone rules out most places, before TensorFlow's wheel is read for one.
-            alone = self._compile(asked[1:2], place, "--no-deps", *options)
+            alone = self.compile(asked[1:2], place, "--no-deps", *options)
             if alone.returncode:
                 return alone
-        return self._compile([*asked, *releases.added_caps(pair)], place, *options)
+        return self.compile([*asked, *releases.added_caps(pair)], place, *options)
 
     def _fits(self, pair: Pair, platform: Platform, pythons: list[str]) -> bool:
-        return pair.python is not None and self._first(pair, _places(platform, pythons)) is not None
+        return pair.python is not None and self._first(pair, places(platform, pythons)) is not None
 
     def _first(self, pair: Pair, places: Iterator[Place]) -> Place | None:
         """The first place where each pin has a release of its own."""
@@ -87,14 +89,14 @@ class Resolver:
 
     def _unavailable(self, pair: Pair, place: Place) -> str | None:
         asked = releases.requirements(pair, place[0])
-        return next((r for r in asked if self._compile([r], place, "--no-deps").returncode), None)
+        return next((r for r in asked if self.compile([r], place, "--no-deps").returncode), None)
 
     def _explain(
         self, pair: Pair, failures: list[tuple[Place, subprocess.CompletedProcess[str]]]
     ) -> NoEnvironment:
         first, first_answer = failures[0]
         # An index that refuses us, or has nothing, looks just like a release that doesn't exist.
-        if self._compile(["numpy"], (first[0], "3.11"), "--no-deps").returncode:
+        if self.compile(["numpy"], (first[0], "3.11"), "--no-deps").returncode:
             advice = "Check its address and credentials."
             return NoEnvironment("unreachable", f"The index offers no NumPy at all. {advice}")
         if re.search(r"\b40[13]\b|network was disabled", first_answer.stderr):
@@ -104,34 +106,44 @@ class Resolver:
                 return NoEnvironment("build-failed", f"A package fails to build: {said(done)}")
             if not self._unavailable(pair, place):
                 return NoEnvironment(
-                    "conflict", f"The pins conflict on {_name(place)}: {said(done)}"
+                    "conflict", f"The pins conflict on {place_name(place)}: {said(done)}"
                 )
-        if elsewhere := self._first(pair, _places(first[0], KNOWN)):
-            lacking = f"{self._unavailable(pair, first)} has no wheel for {_name(first)}"
+        if elsewhere := self._first(pair, places(first[0], KNOWN)):
+            lacking = f"{self._unavailable(pair, first)} has no wheel for {place_name(first)}"
             return NoEnvironment("wrong-python", f'{lacking}. Set python = "{elsewhere[1]}".')
-        if elsewhere := self._first(pair, _places(None, KNOWN)):
+        if elsewhere := self._first(pair, places(None, KNOWN)):
             cause = "wrong-platform" if pair.platform else "wrong-python"
             lacking = f"The pins have no wheels for {pair.platform or f'Python {pair.python}'}"
-            return NoEnvironment(cause, f"{lacking}. They are for {_name(elsewhere)}.")
+            return NoEnvironment(cause, f"{lacking}. They are for {place_name(elsewhere)}.")
         for pin in pair.pins:
-            alone = pair.model_copy(update={"framework": pin, "plugin": None, "extra": []})
-            if not self._first(alone, _places(None, KNOWN)):
+            only = {"framework": pin, "backend": "tensorflow", "plugin": None, "extra": []}
+            alone = pair.model_copy(update=only)  # With no back end's companions.
+            if not self._first(alone, places(None, KNOWN)):
                 name = f"TensorFlow {pin.text}" if pin.form == "bare" else pin.text
                 advice = "Check the name and the version."
                 return NoEnvironment("no-such-release", f"No such release: {name}. {advice}")
         return NoEnvironment("conflict", "The pins conflict: they share no platform and Python.")
 
-    def _compile(
-        self, requirements: Sequence[str], place: Place, *options: str
+    def compile(
+        self,
+        requirements: Sequence[str],
+        place: Place,
+        *options: str,
+        limits: Sequence[str] = (),
+        preferred: Sequence[str] = (),
     ) -> subprocess.CompletedProcess[str]:
+        """`limits` bind only what is installed anyway, and `preferred` pins yield to the rest."""
         platform, python = place
         here = platform == system.host_platform()
         interpreter = self.interpreters.find(python) or sys.executable
-        with tempfile.NamedTemporaryFile("w", suffix=".in", encoding="utf-8") as file:
-            file.write("\n".join(map(as_line, requirements)))
-            file.flush()
+        with tempfile.TemporaryDirectory() as folder:
+            files = {"wanted.in": requirements, "limits.txt": limits, "locked.txt": preferred}
+            for name, lines in files.items():
+                Path(folder, name).write_text("\n".join(map(as_line, lines)), encoding="utf-8")
             return self.uv.pip(
-                *("compile", file.name, "--no-header", *PLAIN_OUTPUT, *options),
+                *("compile", f"{folder}/wanted.in", "--no-header", *PLAIN_OUTPUT, *options),
+                *([f"--constraints={folder}/limits.txt"] if limits else []),
+                f"--output-file={folder}/locked.txt",
                 *(f"--python={interpreter}", f"--python-version={python}"),
                 *([] if here else [f"--python-platform={TRIPLES[platform]}"]),
                 *(f"--only-binary={name}" for name in NEVER_COMPILED),
@@ -145,19 +157,19 @@ def as_line(requirement: str) -> str:
     return Path(requirement).as_uri() if requirement.startswith("/") else requirement
 
 
-def _places(platform: Platform | None, pythons: Sequence[str]) -> Iterator[Place]:
+def places(platform: Platform | None, pythons: Sequence[str]) -> Iterator[Place]:
     host = system.host_platform()
     order = sorted(PLATFORMS, key=lambda name: (name != host, name != "macos-arm64"))
     for name in [platform] if platform else order:
         yield from ((name, python) for python in dict.fromkeys(pythons))
 
 
-def _name(place: Place) -> str:
+def place_name(place: Place) -> str:
     return f"Python {place[1]} on {place[0]}"
 
 
-def _read(text: str, pair: Pair, place: Place) -> Lock:
-    wheels = {pin.name: pin for pin in pair.pins if pin.form == "wheel"}
+def parse(text: str) -> tuple[dict[str, str], dict[str, set[str]]]:
+    """uv's output as each package's version, and the packages and files that ask for it."""
     packages: dict[str, str] = {}
     parents: dict[str, set[str]] = {}
     for line in text.splitlines():
@@ -166,7 +178,12 @@ def _read(text: str, pair: Pair, place: Place) -> Lock:
             name = str(canonicalize_name(found[1]))
             packages[name] = found[2]
             parents[name] = set(via.strip().split(", "))
-    packages |= {name: pin.version or "" for name, pin in wheels.items()}
+    return packages, parents
+
+
+def read(text: str, pair: Pair, place: Place) -> Lock:
+    packages, parents = parse(text)
+    packages |= {pin.name: pin.version or "" for pin in pair.pins if pin.form == "wheel"}
     own = [pair.plugin.name] if pair.plugin else []
     for _ in packages:
         own += [name for name, via in parents.items() if name not in own and via <= set(own)]
@@ -182,6 +199,7 @@ def _read(text: str, pair: Pair, place: Place) -> Lock:
         else releases.broken_caps(version, packages),
         packages=dict(sorted(packages.items())),
         plugin_packages=own,
+        notes=cuda.warnings(packages),
     )
 
 

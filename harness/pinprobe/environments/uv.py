@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import uv
 
 from pinprobe.environments.variables import uv_variables
+from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.record import Problem
 from pinprobe.support import processes
 from pinprobe.support.paths import cache_dir
@@ -31,6 +32,8 @@ class NoEnvironment(Exception):
 class Uv:
     stop: threading.Event = field(default_factory=threading.Event)
     find_links: Sequence[str] = ()
+    project: Dependencies | None = None
+    """Its files may name indexes of their own."""
     gave_up: bool = False
     """Once the index has outlasted the back-off, other pairs get one try each."""
 
@@ -42,7 +45,7 @@ class Uv:
         neutral.mkdir(parents=True, exist_ok=True)
         (neutral / "uv.toml").touch()
         command = [uv.find_uv_bin(), "--color=never", "--no-progress", *arguments]
-        variables = uv_variables() | (env or {})
+        variables = _with_indexes(uv_variables(), self.project) | (env or {})
         try:
             return processes.run(command, self.stop, LONGEST_CALL, env=variables, cwd=neutral)
         except subprocess.TimeoutExpired:
@@ -69,6 +72,23 @@ class Uv:
             "The package index could not be reached, which says nothing about this pair. "
             f"Try again later. uv said: {said(done)}",
         )
+
+
+def _with_indexes(variables: dict[str, str], project: Dependencies | None) -> dict[str, str]:
+    """As variables, since an address may hold a password."""
+    if project and project.index:
+        variables["UV_DEFAULT_INDEX"] = project.index
+    if project and project.extra_indexes:
+        variables["UV_INDEX"] = " ".join(
+            [*project.extra_indexes, variables.get("UV_INDEX", "")]
+        ).strip()
+        if project.pools_indexes:
+            variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
+    if project and (pages := [link for link in project.find_links if "://" in link]):
+        variables["UV_FIND_LINKS"] = ",".join([*pages, variables.get("UV_FIND_LINKS", "")]).strip(
+            ","
+        )
+    return variables
 
 
 def failed_to_build(done: subprocess.CompletedProcess[str]) -> bool:

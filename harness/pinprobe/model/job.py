@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from pinprobe.model.base import Backend, Kind, Model, Platform, Profile
+from pinprobe.model.dependencies import Dependencies
 from pinprobe.worker.protocol import WorkloadFile
 
 
@@ -39,6 +40,10 @@ class Pair(Model):
     baseline: str | None = None
     expect: list[Kind] = []
     note: str | None = None
+    project: Dependencies | None = None
+    """The matrix's `requirements`, installed beside the pins."""
+    environment: str | None = None
+    """The Python of a user's own environment, which is probed as it is."""
 
     @property
     def pins(self) -> list[Pin]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AwareDatetime, Field, PlainSerializer, PlainValidator, TypeAdapter
 
 from pinprobe.model.base import Model, Platform, Profile
+from pinprobe.model.dependencies import Local, Move
 from pinprobe.model.links import LinkReport
 from pinprobe.worker.protocol import EVENTS, Event, Runtime
 
@@ -168,6 +169,10 @@ class Lock(Model):
     packages: dict[str, str]
     plugin_packages: list[str] = []
     """The plugin, and the packages that nothing else brings in."""
+    local: list[Local] = []
+    moved: list[Move] = []
+    """How the packages differ from the project's own."""
+    notes: list[str] = []
 
 
 class Record(Model):
@@ -185,3 +190,18 @@ class Record(Model):
     links: LinkReport | None = None
     planned: list[tuple[str, str | None]] = []
     results: list[Result] = []
+
+
+class Race(Model):
+    """Two pairs' training, timed in turns to choose between them."""
+
+    pair: str
+    other: str
+    workload: str
+    basis: str
+    """A digest of the two pairs' results on the workload, so that newer ones outdate it."""
+    ratio: float | None = Field(None, gt=0)
+    """The pair's time per step over the other's. None where one of them took no steps."""
+    interval: tuple[float, float] = (0, 0)
+    seconds: float = 0
+    """The pair's time per step."""

@@ -6,9 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from pinprobe.model.base import Backend, Blame, Kind, Model, Profile, Witness
+from pinprobe.model.dependencies import Edit, Move
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.links import LinkReport
-from pinprobe.model.record import Machine
+from pinprobe.model.record import Machine, Race
 
 Verdict = Kind | Literal["ok", "measured", "inconclusive", "not-run"]
 
@@ -91,6 +92,7 @@ class Cell(Model):
     date: datetime | None = None
     profile: Profile | None = None
     seconds: float = 0
+    peak_bytes: int = Field(0, description="The most memory that its process had held by then.")
     notes: list[str] = []
     advice: list[str] = []
     trainings: list[Training] = []
@@ -99,6 +101,17 @@ class Cell(Model):
     listings: list[Listing] = []
     log_tail: str = ""
     finished: bool = Field(True, exclude=True)
+
+
+class Upgrade(Model):
+    """Whether the project can move to this pair from where it is."""
+
+    against: str = Field(description="The row of the project as it is.")
+    answer: Literal["safe", "slower", "unsafe", "unknown"]
+    summary: str
+    finding: Finding | None = Field(None, description="What decides it: the first line's, if any.")
+    speed: str | None = None
+    memory: str | None = None
 
 
 class Row(Model):
@@ -131,7 +144,13 @@ class Row(Model):
     links: LinkReport | None = None
     incomplete: bool = Field(False, description="Meant for its machine, but could not be tried.")
     diagnosis: Diagnosis | None = None
+    upgrade: Upgrade | None = None
+    moved: list[Move] = Field([], description="How its packages differ from the project's own.")
+    edits: list[Edit] = Field([], description="The lines to change in the project's files.")
+    after_editing: str | None = None
+    existing: bool = Field(False, description="It is a user's own environment.")
     shared: list[str] = Field([], exclude=True)
+    shrunken: set[str] = Field(set(), exclude=True)
 
     @property
     def kinds(self) -> set[Kind]:
@@ -146,11 +165,25 @@ class Row(Model):
         return self.findings[0].summary if self.findings else self.reason or ""
 
 
+class Standing(Model):
+    """A sound pair's time to train, timed in turns against the others."""
+
+    id: str
+    ratio: float | None = Field(None, description="Over the chosen pair's. None if not timed.")
+    interval: tuple[float, float] | None = None
+    seconds: dict[str, float] = Field({}, description="Its time per step, by workload.")
+
+
 class Recommendation(Model):
     summary: str
+    reason: str | None = Field(None, description="Why this pair, with the figures and platform.")
+    provisional: str | None = Field(None, description="The leader, after only some of the checks.")
+    lacking: list[str] = Field([], description="The checks that the leader has yet to pass.")
+    ranking: list[Standing] = Field([], description="The pairs chosen from, fastest first.")
     command: str | None = None
     requirements_file: str | None = Field(None, description="Relative to the report.")
     caveats: list[str] = []
+    to_time: list[Race] = Field([], exclude=True)
 
 
 class Report(Model):

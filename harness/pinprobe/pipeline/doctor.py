@@ -37,6 +37,6 @@ def examine(
         with progress, open_session(matrix.pairs, plan.settings) as session:
             slots = plan.slots[found.pair.id]
             job = Job(session, found.pair, slots, plan.out, store.new_run_id(), progress.listener)
-            job.adopt(Target(found.python, ours=False), found.lock)
+            job.adopt(Target(found.python, ours=False, backend=found.pair.backend), found.lock)
             scheduler.check([job])
         return pipeline.publish(matrix, plan.out)

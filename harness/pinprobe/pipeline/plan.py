@@ -48,7 +48,7 @@ class Plan:
 
 
 def output_folder(matrix: Matrix, out: Path | None) -> Path:
-    folder = (out or matrix.folder / "reports").absolute()
+    folder = (out or matrix.folder / Path(matrix.file.out or "reports").expanduser()).absolute()
     store.require_writable(folder)
     return folder
 

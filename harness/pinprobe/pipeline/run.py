@@ -1,12 +1,14 @@
 """Plan, build, probe, judge, render: the one place that knows the order."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
 from filelock import FileLock
 
 from pinprobe.config.matrix import Matrix
+from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.report import Report, Row
 from pinprobe.pipeline.plan import Options, Plan, left_to_do
 from pinprobe.report.collector import collect
@@ -15,7 +17,9 @@ from pinprobe.report.render.progress import Progress
 from pinprobe.runner import cluster, scheduler
 from pinprobe.runner.cluster.messages import Work
 from pinprobe.runner.job import Job
-from pinprobe.runner.session import open_session
+from pinprobe.runner.race import time_race
+from pinprobe.runner.session import Session, open_session
+from pinprobe.store import races
 from pinprobe.store import records as store
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput, Incomplete
@@ -32,6 +36,22 @@ def run(plan: Plan, options: Options, progress: Progress) -> Report:
         jobs = [Job(session, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
         scheduler.prepare(jobs)
         scheduler.check(jobs, partial(_interim, plan, progress))
+        return conclude(plan, session, progress)
+
+
+def conclude(plan: Plan, session: Session, progress: Progress) -> Report:
+    """Publish the report, and again if its sound pairs had first to be timed against each other."""
+    report = publish(plan.matrix, plan.out)
+    if not (wanted := report.recommendation.to_time):
+        return report
+    workloads = list(plan.settings.workloads)
+    with suppress(BadInput):  # Stored results may be of workloads that this run left out.
+        workloads += plan.matrix.workloads()
+    for race in wanted:
+        if workload := next((w for w in workloads if w.name == race.workload), None):
+            progress.status(race.pair, f"timing {race.workload} against {race.other}")
+            with suppress(NoEnvironment):
+                races.save(plan.out, time_race(session, race, workload))
     return publish(plan.matrix, plan.out)
 
 

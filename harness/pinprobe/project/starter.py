@@ -2,19 +2,36 @@
 
 import json
 import os
+import re
+from dataclasses import dataclass, field
 from importlib.metadata import distributions
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from pinprobe.config import sources
+from pinprobe.environments import existing
 from pinprobe.environments.index.settings import local_path
-from pinprobe.support.errors import BadInput
+from pinprobe.environments.project.lines import exact
+from pinprobe.project import scripts
+from pinprobe.project.candidates import Present
+from pinprobe.project.writing import pair_table, toml
+from pinprobe.support.errors import BadInput, PinprobeError
 
-HEAD = """\
-# The pairs that `pinprobe run` probes. The first that runs here is the baseline.
-
+HEAD = "# The pairs that `pinprobe run` probes. The first that runs here is the baseline.\n"
+NO_SCRIPT = """
 # Add your own model's file here, or the other built-in workloads: "bilstm" and "resnet".
 workloads = ["cnn"]
 """
+SCRIPT = """
+# Your training script. Its command line goes in the table too: args = ["--epochs", "3"]
+workloads = [{entry}]
+"""
+REQUIREMENTS = """
+# Your own packages, for every pair. Each stays where it is unless a pair's pins force it to move.
+requirements = {path}
+"""
+CURRENT = "\n# What you have today.\n\n{table}"
 MAC = """
 # A bare version in `plugin` means tensorflow-metal. `pinprobe grid` lists those that load together.
 
@@ -29,7 +46,27 @@ plugin = "1.1.0"
 [[pair]]
 tensorflow = "{newest}"
 plugin = "{plugin}"
+
+# No plugin, which is the answer where every pair above is wrong or slower.
+
+[[pair]]
+tensorflow = "2.21.0"
 """
+MAC_BACK_ENDS = """
+# The same Keras code on other back ends, which reach the GPU without a plugin.
+
+[[pair]]
+backend = "torch"
+framework = "2.13.0"
+baseline = "2.21.0-cpu"
+
+[[pair]]
+backend = "mlx"
+framework = "0.32.5"
+baseline = "2.21.0-cpu"
+"""
+OLDEST_FOR_BACK_ENDS = 14
+"""The macOS that the wheels of torch and MLX are built for."""
 LINUX = """
 # Keras 2, then Keras 3. To probe a device plugin, add a pair with plugin = "NAME==VERSION".
 
@@ -38,6 +75,13 @@ tensorflow = "2.15.1"
 
 [[pair]]
 tensorflow = "2.21.0"
+
+# The same Keras code on JAX.
+
+[[pair]]
+backend = "jax"
+framework = "0.10.2"
+baseline = "2.21.0-cpu"
 """
 SCRIPT_BLOCK = """\
 # /// script
@@ -48,13 +92,57 @@ SCRIPT_BLOCK = """\
 NO_ORIGIN = "# Run nox from an environment that has pinprobe installed.\n"
 
 
-def matrix(platform: str, macos: str) -> str:
+@dataclass
+class Found:
+    """What a project's folder holds. Paths are from the matrix's folder."""
+
+    source: str | None = None
+    script: str | None = None
+    workload: object = None
+    current: dict[str, object] = field(default_factory=dict)
+    needs_tensorflow: bool = False
+    trouble: str | None = None
+
+
+def look(folder: Path, home: Path) -> Found:
+    """`home` is the matrix's folder. It resolves nothing, so `current` needs an exact pin."""
+    found = Found()
+    if script := scripts.find(folder):
+        found.script = os.path.relpath(script.path, home)
+        # A script in a subfolder is nearly always run from the project's own.
+        inside = {} if script.project == folder else {"folder": os.path.relpath(folder, home)}
+        table = {"path": found.script, **inside, "whole": True}
+        found.workload = table if script.form == "script" else found.script
+        found.needs_tensorflow = scripts.needs_tensorflow(script)
+    try:
+        for path in islice(sources.find(folder), 1):
+            project, found.source = sources.read(path), os.path.relpath(path, home)
+            pinned = {line.name: version for line in project.lines if (version := exact(line))}
+            if project.installed is not None:
+                found.current = {"id": Present.ID, "environment": found.source}
+            elif existing.framework_of(pinned):
+                found.current = Present.of(project, pinned, None).table()
+    except PinprobeError as error:
+        found.trouble = f"The project's dependencies are left out: {error}"
+    return found
+
+
+def matrix(platform: str, macos: str, found: Found | None = None) -> str:
+    found = found or Found()
+    text = HEAD + (SCRIPT.format(entry=toml(found.workload)) if found.workload else NO_SCRIPT)
+    text += REQUIREMENTS.format(path=toml(found.source)) if found.source else ""
+    text += CURRENT.format(table=pair_table(found.current)) if found.current else ""
     if platform != "macos-arm64":
-        return HEAD + LINUX
-    # The wheels of tensorflow-metal 1.2.0 are built for macOS 12.1.
-    if macos.split(".")[:2] == ["12", "0"]:
-        return HEAD + MAC.format(newest="2.16.2", plugin="1.1.0")
-    return HEAD + MAC.format(newest="2.19", plugin="1.2.0")
+        pairs = LINUX
+    else:
+        # The wheels of tensorflow-metal 1.2.0 are built for macOS 12.1.
+        old = macos.split(".")[:2] == ["12", "0"]
+        pairs = MAC.format(newest="2.16.2" if old else "2.19", plugin="1.1.0" if old else "1.2.0")
+        pairs += MAC_BACK_ENDS * (int(macos.partition(".")[0]) >= OLDEST_FOR_BACK_ENDS)
+    if found.needs_tensorflow:
+        extra = toml(["tensorflow-cpu" if platform == "linux-x86_64" else "tensorflow"])
+        pairs = re.sub("(?m)^framework = .*", rf"\g<0>\nextra = {extra}  # for the script", pairs)
+    return text + pairs
 
 
 def sessions_lines(matrix_name: str, default: bool) -> str:

@@ -15,8 +15,11 @@ from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
 from pinprobe.model.report import Report, Row
+from pinprobe.report import upgrade
+from pinprobe.report.ranking import Timings
 from pinprobe.report.recommend import recommend
 from pinprobe.report.rows import bare_row, judge_pair, needs_peers
+from pinprobe.store import races
 from pinprobe.store import records as store
 from pinprobe.store.present import Present, current, gather
 from pinprobe.support import system
@@ -62,9 +65,11 @@ def collect(
     rows = [row for rows in by_pair.values() for row in rows]
     for row in rows:
         row.diagnosis = _diagnosis(out, row, present)
-    best, recommendation = recommend(
-        rows, present.machine, required_checks(matrix), matrix.find_links
-    )
+        if project := matrix.by_id[row.id].project:
+            upgrade.describe(row, project, rows)
+    here = [row for row in rows if row.machine and row.machine.id == present.machine]
+    timings = Timings(here, races.load([out, *others]), matrix.file.limits.slowdown)
+    best, recommendation = recommend(here, timings, required_checks(matrix), matrix.find_links)
     return Report(
         recommended=best.id if best else None,
         pairs=rows,

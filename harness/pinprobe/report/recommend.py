@@ -1,64 +1,93 @@
 """What to install."""
 
+import re
 import shlex
 from collections.abc import Sequence
-
-from packaging.version import InvalidVersion, Version
+from pathlib import Path
 
 from pinprobe.checks.registry import is_static
+from pinprobe.environments.identity import local_wheels
+from pinprobe.environments.index.settings import index_settings, local_path
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Recommendation, Row
+from pinprobe.report.ranking import Ranking, Timings, workloads_of
 from pinprobe.support.privacy import HIDDEN
 from pinprobe.support.units import listing
 
 AGAINST_TIME = ("regresses", "slower-than-cpu")
 SERIOUS = set(KINDS[: KINDS.index("leaks") + 1])
+WRONG_RESULTS = {"wrong-op", "replica-mismatch"}
 REQUIREMENTS = "recommended-requirements.txt"
-DECISIVE = ("keras", "numpy", "protobuf")
+DECISIVE = ("keras", "numpy", "protobuf", "jaxlib")
 """Left free, these would drift away from what was probed."""
 
 
 def recommend(
-    rows: list[Row], machine: str, checks: Sequence[str], find_links: Sequence[str]
+    rows: list[Row], timings: Timings, checks: Sequence[str], find_links: Sequence[str]
 ) -> tuple[Row | None, Recommendation]:
-    here = [row for row in rows if row.machine and row.machine.id == machine and _ran(row)]
-    sound = [row for row in here if not row.kinds & SERIOUS]
-    whole = [row for row in sound if not _lacking(row, checks)]
-    if not whole:
-        return None, Recommendation(summary=_why_none(here, sound, checks))
-    best = max(whole, key=_merit)
-    return best, Recommendation(
-        summary=f"Install {best.id}, on Python {best.python}.",
-        command=install_command(best, find_links),
-        requirements_file=REQUIREMENTS,
-        caveats=_caveats(best),
-    )
+    """`rows` are those of this machine."""
+    ran = [row for row in rows if _ran(row)]
+    sound = [row for row in ran if not row.kinds & SERIOUS]
+    if not sound:
+        return None, Recommendation(summary=_why_none(ran))
+
+    def merit(row: Row) -> tuple[int, bool, int]:
+        return -len(_lacking(row, checks)), not row.kinds & WRONG_RESULTS, len(workloads_of(row))
+
+    top = max(map(merit, sound))
+    ranking = Ranking([row for row in sound if merit(row) == top], timings)
+    best, advice = ranking.best, Recommendation(summary="", ranking=ranking.standings())
+    advice.reason = ranking.reason() if len(ranking.rows) > 1 else _why_alone(best, sound, checks)
+    advice.caveats = [*_caveats(best), *ranking.caveats()]
+    if lacking := _lacking(best, checks):
+        advice.provisional, advice.lacking = best.id, lacking
+        advice.summary = (
+            f"No pair can be recommended yet. So far {best.id} leads, but it lacks "
+            f"{listing(lacking)}: run `pinprobe run --pair {shlex.quote(best.id)}`."
+        )
+        return None, advice
+    advice.to_time = ranking.to_time()
+    advice.summary = f"Install {best.id}, on Python {best.python}."
+    if best.existing or any(row.upgrade and row.upgrade.against == best.id for row in rows):
+        advice.summary = f"Keep {best.id}, which is what you have."
+    if not best.existing:
+        advice.command, advice.requirements_file = install_command(best, find_links), REQUIREMENTS
+    return best, advice
 
 
 def install_command(row: Row, find_links: Sequence[str] = ()) -> str:
-    def exact(requirement: str) -> str:
-        name = next(
-            (
-                n
-                for n in row.lock
-                if requirement.startswith((f"{n}<", f"{n}>", f"{n}~", f"{n}!")) or requirement == n
-            ),
-            None,
-        )
-        return f"{name}=={row.lock[name]}" if name else requirement
+    pins = {_name(text): _exact(text, row) for text in row.requirements}
+    forced = [move.name for move in row.moved if move.cause == "forced"]
+    for name in (name for name in (*DECISIVE, *forced) if row.lock.get(name, "@")[0] != "@"):
+        pins.setdefault(name, f"{name}=={row.lock[name]}")
+    command = ["pip", "install", *(f"--find-links={folder}" for folder in find_links)]
+    if row.lock.get("torch", "").endswith("+cpu") and not _is_local("torch", find_links):
+        command = ["uv", *command, "--torch-backend=cpu"]  # The usual index has no such build.
+    choice = f" && export KERAS_BACKEND={row.backend}" * (row.backend != "tensorflow")
+    return shlex.join([*command, *pins.values()]) + choice
 
-    pins = [exact(requirement) for requirement in row.requirements]
-    held = [name for name in DECISIVE if row.lock.get(name, "@")[0] != "@"]
-    pins += [
-        f"{name}=={row.lock[name]}"
-        for name in held
-        if not any(p.startswith(f"{name}=") for p in pins)
-    ]
-    return shlex.join(["pip", "install", *(f"--find-links={f}" for f in find_links), *pins])
+
+def _name(text: str) -> str:
+    if text.startswith("/"):
+        return Path(text).name.partition("-")[0].replace("_", "-")
+    return re.split(r"[^\w.-]", text)[0]
+
+
+def _exact(text: str, row: Row) -> str:
+    """With its extras, as in mlx[cpu]."""
+    version = row.lock.get(_name(text), "@")
+    if text.startswith("/") or version.startswith("@"):
+        return text
+    return re.split(r"[<>=!~; ]", text)[0] + f"=={version}"
+
+
+def _is_local(name: str, find_links: Sequence[str]) -> bool:
+    own = [str(path) for url in index_settings().find_links if (path := local_path(url))]
+    return any(found == name for found, _, _ in local_wheels([*find_links, *own]))
 
 
 def _ran(row: Row) -> bool:
-    return any(not is_static(cell.check) for cell in row.cells)
+    return row.verdict != "not-run" and any(not is_static(cell.check) for cell in row.cells)
 
 
 def _lacking(row: Row, checks: Sequence[str]) -> list[str]:
@@ -69,23 +98,18 @@ def _lacking(row: Row, checks: Sequence[str]) -> list[str]:
     return lacking or (["those that were inconclusive"] if row.reason else [])
 
 
-def _merit(row: Row) -> tuple[bool, bool, Version, Version, int]:
-    def version(text: str | None) -> Version:
-        try:
-            return Version(text or "0")
-        except InvalidVersion:
-            return Version("0")
+def _why_alone(best: Row, sound: list[Row], checks: Sequence[str]) -> str:
+    def flaw(row: Row) -> str:
+        if len(lacking := _lacking(row, checks)) > len(_lacking(best, checks)):
+            return f"{row.id} lacks {listing(lacking)}"
+        if wrong := (row.kinds & WRONG_RESULTS) - best.kinds:
+            return f"{row.id} has {listing(sorted(wrong))}"
+        return f"{row.id} can't run {listing(sorted(workloads_of(best) - workloads_of(row)))}"
 
-    installed = (row.packages.get(f"tensorflow{end}") for end in ("", "-cpu", "-macos"))
-    tensorflow = version(next(filter(None, installed), row.tensorflow))
-    plugin = version(row.packages.get(row.plugin_name or ""))
-    return (
-        "regresses" not in row.kinds,
-        bool(row.plugin_ops),
-        tensorflow,
-        plugin,
-        -len(row.findings),
-    )
+    others = [flaw(row) for row in sound if row is not best]
+    if not others:
+        return f"{best.id} is the only pair that ran on {best.platform} without a serious finding."
+    return f"Of the sound pairs on {best.platform}, {best.id} is ahead: {listing(others, 4)}."
 
 
 def _caveats(row: Row) -> list[str]:
@@ -102,15 +126,8 @@ def _caveats(row: Row) -> list[str]:
     return caveats + [f"Not fully checked: {gap}" for gap in row.gaps]
 
 
-def _why_none(here: list[Row], sound: list[Row], checks: Sequence[str]) -> str:
+def _why_none(here: list[Row]) -> str:
     start = "No pair can be recommended"
-    if sound:
-        row = min(sound, key=lambda row: len(_lacking(row, checks)))
-        return (
-            f"{start} yet: none without a serious finding has finished every check of the matrix. "
-            f"{row.id} lacks {listing(_lacking(row, checks))}: run "
-            f"`pinprobe run --pair {shlex.quote(row.id)}`."
-        )
     if here:
         return (
             f"{start}: each one that ran here has a serious finding. Look for a cure with "

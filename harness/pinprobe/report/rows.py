@@ -32,6 +32,7 @@ def bare_row(pair: Pair, reason: str | None = None) -> Row:
         expect=pair.expect,
         notes=[scrub_prose(pair.note)] if pair.note else [],
         env=public(pair.env),
+        existing=pair.environment is not None,
     )
 
 
@@ -96,6 +97,8 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
     if lock:
         row.python, row.platform, row.lock = lock.python, lock.platform, lock.packages
         row.requirements, row.caps = lock.requirements, lock.caps
+        row.notes += lock.notes
+        row.moved = lock.moved
         if lock.caps:
             row.notes.append(
                 f"Its bare version gets the caps that it needs: {', '.join(lock.caps)}."
@@ -105,6 +108,8 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
         row.baseline = row.baseline or result.baseline_id
         if (described := result.subject.one(Described)) and described.optimizer:
             row.optimizers[result.workload or ""] = described.optimizer
+        if described and described.shrunken:
+            row.shrunken.add(result.workload or "")
     ops = plugin.executed(result.subject for result in results)
     runtime = next((r.subject.runtime for r in results if r.subject.runtime), None)
     row.device, row.plugin_ops = plugin.device(ops, runtime), plugin.plugin_ops(ops)

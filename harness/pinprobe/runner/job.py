@@ -77,10 +77,11 @@ class Job:
             if lock.platform != system.host_platform():
                 raise other_platform(lock.platform)
             if self.record.planned:
-                self.listener.status(
-                    self.pair.id,
-                    f"installing {' '.join(lock.requirements + lock.caps)} on Python {lock.python}",
-                )
+                for note in lock.notes:
+                    self.listener.status(self.pair.id, note)
+                what = f"{' '.join(lock.requirements + lock.caps)} on Python {lock.python}"
+                verb = "using your" if self.pair.environment else "installing"
+                self.listener.status(self.pair.id, f"{verb} {what}")
                 self.target = self.session.target(self.pair)
         except NoEnvironment as error:
             self.record.problem = self._as_meant(error.problem)

@@ -40,17 +40,26 @@ def prepare(jobs: Sequence[Job]) -> None:
         _all([job.prepare for job in jobs], INSTALLS_AT_ONCE, jobs[0].session.stop)
 
 
-def check(jobs: Sequence[Job], first_verdicts: Callable[[], None] = lambda: None) -> None:
+def check(
+    jobs: Sequence[Job],
+    first_verdicts: Callable[[], None] = lambda: None,
+    only: Callable[[Check], bool] = lambda check: True,
+) -> None:
     if jobs:
-        session, scheduler = jobs[0].session, _Scheduler(jobs, first_verdicts)
+        session, scheduler = jobs[0].session, _Scheduler(jobs, first_verdicts, only)
         count = session.settings.jobs
         _all([scheduler.start_ahead, *[scheduler.work] * count], count + 1, session.stop)
 
 
 class _Scheduler:
-    def __init__(self, jobs: Sequence[Job], first_verdicts: Callable[[], None]) -> None:
+    def __init__(
+        self, jobs: Sequence[Job], first_verdicts: Callable[[], None], only: Callable[[Check], bool]
+    ) -> None:
         self.session, self.listener = jobs[0].session, jobs[0].listener
-        self.pending = list(_ordered(jobs, self.session.pool.capacity - self.session.settings.jobs))
+        room = self.session.pool.capacity - self.session.settings.jobs
+        self.pending = [step for step in _ordered(jobs, room) if only(step.check)]
+        # Pairs may be timed against each other at the end. A full pool closes the longest idle.
+        self.kept = {environment_of(job.target) for job in jobs if job.target and len(jobs) > 1}
         self.running: list[Step] = []
         self.seconds: defaultdict[tuple[str, str | None], list[float]] = defaultdict(list)
         more = more_follows_the_first(job.record for job in jobs)
@@ -101,7 +110,12 @@ class _Scheduler:
             for step in steps:
                 for target in filter(None, [job.target, baseline]):
                     needed.add((environment_of(target), group_of(step.workload)))
-        self.session.pool.keep_only(lambda key: (key.environment, key.group) in needed)
+        self.session.pool.keep_only(
+            lambda key: (
+                (key.environment, key.group) in needed
+                or (key.environment in self.kept and key.is_ordinary)
+            )
+        )
 
     def _estimate(self, left: list[Step]) -> float:
         usual = fmean(seconds for taken in list(self.seconds.values()) for seconds in taken)

@@ -25,7 +25,8 @@ class Session:
         """`pairs` are all that a baseline may be chosen from, in the matrix's order."""
         self.pairs = {pair.id: pair for pair in pairs}
         self.settings, self.scratch, self.stop = settings, scratch, stop
-        self.environments = EnvironmentCache(stop, settings.find_links, settings.upgrade)
+        project = next((pair.project for pair in pairs if not pair.environment), None)
+        self.environments = EnvironmentCache(stop, settings.find_links, settings.upgrade, project)
         self.pool, self.cache = Pool(scratch, stop, settings.jobs), cache.TaskCache()
         self._default: list[Pair | None] = []
         self._choosing = threading.Lock()
@@ -62,6 +63,8 @@ class Session:
         cache.prune()
 
     def _built(self, pair: Pair, lock: Lock) -> Target:
+        if pair.environment:
+            return Target(Path(pair.environment), pair.env, ours=False, backend=pair.backend)
         with machine.processor(self.stop):
             python = self.environments.python(lock)
         add_user(self.environments.venv(lock), self.settings.matrix)

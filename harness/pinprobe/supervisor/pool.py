@@ -27,6 +27,11 @@ class Key:
     logical_cpus: int
     numpy_data: bool
 
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it is the pair's own worker, as any task without special needs would get it."""
+        return not self.hide_plugin and not self.label and self.logical_cpus == 1
+
 
 def environment_of(target: Target) -> str:
     return repr(replace(target, hide_plugin=False, numpy_data=False))

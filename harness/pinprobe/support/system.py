@@ -84,7 +84,9 @@ def this_machine() -> Machine:
 
 def jobs_that_fit() -> int:
     """One for each core, where memory allows: a job keeps up to four workers of about 1 GB."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     return max(1, min(cores, psutil.virtual_memory().total // 6_000_000_000, 16))
 
 

@@ -10,3 +10,4 @@ class Speed(Check):
     timed = True
     measure = staticmethod(plan.measure)
     judge = staticmethod(judge.judge)
+    race = staticmethod(plan.race)

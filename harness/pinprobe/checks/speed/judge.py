@@ -141,16 +141,21 @@ def judge(result: Result) -> Judgement:
 
 
 def _row(result: Result, race: Race) -> Speed:
+    exempt = _exempt(result.subject, race.side)
+    outcome = "not-judged" if exempt else race.outcome(result.slowdown)
+    return speed_of(race, result.workload, outcome)
+
+
+def speed_of(race: Race, workload: str | None, outcome: str) -> Speed:
     ours, theirs = race.sessions[0]
-    outcome = race.outcome(result.slowdown)
     return Speed.model_validate(
         {
-            "workload": result.workload,
+            "workload": workload,
             "entry": race.entry,
             "against": "cpu" if race.side == "control" else "baseline",
             "ratio": round(race.ratio.value, 4),
             "interval": (round(race.ratio.low, 4), round(race.ratio.high, 4)),
-            "outcome": "not-judged" if _exempt(result.subject, race.side) else outcome,
+            "outcome": outcome,
             "seconds": race.seconds,
             "first_call_seconds": (ours.first_call, theirs.first_call),
         }

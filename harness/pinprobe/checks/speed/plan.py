@@ -14,6 +14,7 @@ from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import paired_ratio
 from pinprobe.checks.turns import TurnTaker, taking_turns
 from pinprobe.model.record import Side, Trace, Traces
+from pinprobe.model.report import Speed
 from pinprobe.supervisor.sides import Sides, at_once
 from pinprobe.worker.protocol import Request
 from pinprobe.worker.tasks.turns import Begin, Take
@@ -47,14 +48,17 @@ def measure(sides: Sides) -> Traces:
     return Traces(**found)
 
 
-def compare(sides: Sides, entry: str) -> float | None:
-    """The subject's time per step over the baseline's, or None where either fails."""
+def race(sides: Sides, entry: str | None = None) -> Speed | None:
+    """Against the baseline, by default in training. None where either side fails."""
     with taking_turns(sides, ["subject", "baseline"]) as takers:
-        timings = _time(sides, takers, entry, 0)
+        entry = entry or next(iter(takers["subject"].entries), None)
+        timings = _time(sides, takers, entry, 0) if entry else {}
         at_once(TurnTaker.finish, takers.values())
-    if len(timings) < 2:
+    if not entry or len(timings) < 2:
         return None
-    return paired_ratio(timings["subject"].seconds, timings["baseline"].seconds).value
+    timed = judge.Race(entry, "baseline", [(timings["subject"], timings["baseline"])])
+    outcome = timed.outcome(sides.settings.limits.slowdown)
+    return judge.speed_of(timed, sides.workload.name if sides.workload else None, outcome)
 
 
 def _session(

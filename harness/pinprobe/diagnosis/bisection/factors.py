@@ -145,6 +145,7 @@ def mixtures(
             "python": base.lock.python,
             "platform": base.lock.platform,
             "env": dict(base.pair.env),
+            "environment": None,
         }
     )
     pair.framework = base.exact_tensorflow()

@@ -11,6 +11,7 @@ from pinprobe.diagnosis.bisection.factors import exact
 from pinprobe.diagnosis.subject import Subject
 from pinprobe.environments.index.listing import releases
 from pinprobe.environments.releases import DISTRIBUTIONS
+from pinprobe.model.dependencies import Move
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
 
@@ -28,6 +29,11 @@ def candidates(subject: Subject) -> Iterator[list[str]]:
     yield from ([cap] for cap in lacking)
     if len(lacking) > 1:
         yield lacking
+    yield from ([cap] for move in lock.moved if (cap := _same_major(move, suspects)))
+    plugin = subject.pair.plugin if lock.moved and finding.blames == "plugin" else None
+    if plugin and plugin.form == "written" and plugin.version:
+        # The project's plugin was kept where it is, under a TensorFlow that may need a later one.
+        yield [f"{plugin.text.partition('==')[0]}>{plugin.version}"]
     for name, version in _baselines(subject, suspects).items():
         if not cleared or name in lock.plugin_packages:
             own = next((pin for pin in subject.pair.pins if pin.name == name), None)
@@ -37,13 +43,22 @@ def candidates(subject: Subject) -> Iterator[list[str]]:
 
 def pinned(pair: Pair, lock: Lock, texts: list[str]) -> Pair:
     """The pair with these pins in place of what it said about those packages."""
-    pair = pair.model_copy(update={"python": lock.python, "platform": lock.platform})
+    place = {"python": lock.python, "platform": lock.platform}
+    pair = pair.model_copy(update=place | {"environment": None})
     for pin in (requirement(text, Path()) for text in texts):
         if pair.plugin and pair.plugin.name == pin.name:
             pair.plugin = pin
         else:
             pair.extra = [*(other for other in pair.extra if other.name != pin.name), pin]
     return pair
+
+
+def _same_major(move: Move, suspects: list[str]) -> str | None:
+    """A package that had to move may not have had to move as far as it did."""
+    before, after = ((version or "").partition(".")[0] for version in (move.before, move.after))
+    further = before.isdigit() and after.isdigit() and int(after) > int(before)
+    forced = move.cause == "forced" and move.name in suspects
+    return f"{move.name}<{int(before) + 1}" if forced and further else None
 
 
 def _baselines(subject: Subject, suspects: list[str]) -> dict[str, str]:

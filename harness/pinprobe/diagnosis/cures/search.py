@@ -2,21 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
-from pinprobe.diagnosis.cures import pins, switches, tensorflow
+from pinprobe.diagnosis.cures import known, pins, switches, tensorflow
 from pinprobe.diagnosis.cures.change import Change
 from pinprobe.diagnosis.cures.screening import Screen
 from pinprobe.diagnosis.localise import Located
 from pinprobe.diagnosis.subject import Subject
 from pinprobe.environments.uv import NoEnvironment
+from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.diagnosis import Cure
+from pinprobe.model.job import Pair
 from pinprobe.supervisor.target import Target
 from pinprobe.support.errors import Incomplete
 from pinprobe.support.units import listing
 
 AT_ONCE = 2
+FEW_PINS = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,27 @@ class CureSearch:
     """Each kind of cure, and how far it was tried."""
     _pinned: list[str] = field(default_factory=list)
 
+    def likely(self) -> Proved | None:
+        """What is known to help with a finding like this one, which is worth trying first."""
+        changes = known.keras_2(self.subject)
+        self.tried += ["Keras 2, as tf-keras."] * bool(changes)
+        # So that tf-keras doesn't bring a second TensorFlow with it.
+        project = self.subject.pair.project or Dependencies()
+        pair = self.subject.pair.model_copy(update={"project": project})
+        if python := changes and self._installed(changes[0].pins, [], pair):
+            return self._first_that_works(replace(change, python=python) for change in changes)
+        return None
+
+    def few(self) -> Proved | None:
+        """The first that works of the likeliest few. Going back to the baseline is none."""
+        baseline = self.subject.baseline_lock
+        others = islice(self._pins([baseline.packages] if baseline else []), FEW_PINS)
+        proved = self.likely() or self._first_that_works(others)
+        self.tried += [f"Pins: {listing(self._pinned, 20)}."] * bool(self._pinned)
+        if not proved and self.subject.finding.blames == "plugin":
+            return self._first_that_works(self._no_plugin())
+        return proved
+
     def run(self) -> list[Proved]:
         """Best first: those that keep the plugin at work, and its removal last."""
         screen = Screen(self.subject, self.located)
@@ -42,7 +67,7 @@ class CureSearch:
         ladders: list[Iterable[Change]] = [
             [c] for n, c in enumerate(singles) if c not in singles[:n]
         ]
-        ladders.append(self._pins())
+        ladders.append(self._pins([]))
         if on_tensorflow and self.subject.finding.kind != "wont-load":
             ladders += [self._on_cpu(), self._legacy_optimizer()]
         ladders.append(self._no_plugin())
@@ -105,20 +130,20 @@ class CureSearch:
         self.tried.append("Removing the plugin.")
         return [Change(f"As a last resort, remove {plugin.name}.", uninstall=plugin.name)]
 
-    def _pins(self) -> Iterator[Change]:
-        seen = [self.subject.lock.packages]
+    def _pins(self, left_out: list[dict[str, str]]) -> Iterator[Change]:
+        seen = [self.subject.lock.packages, *left_out]
         try:
             for texts in pins.candidates(self.subject):
                 self._pinned.append(" with ".join(texts))
-                if (python := self._installed(texts, seen)) is not None:
+                if (python := self._installed(texts, seen, self.subject.pair)) is not None:
                     yield Change(f"Install {' with '.join(texts)}.", pins=texts, python=python)
         except Incomplete as error:
             self.tried.append(f"Not every pin could be tried. {error}")
 
-    def _installed(self, texts: list[str], seen: list[dict[str, str]]) -> Path | None:
+    def _installed(self, texts: list[str], seen: list[dict[str, str]], pair: Pair) -> Path | None:
         """None where the pin conflicts, or comes to an environment that has been tried."""
         subject = self.subject
-        pair = pins.pinned(subject.pair, subject.lock, texts)
+        pair = pins.pinned(pair, subject.lock, texts)
         try:
             packages = subject.session.lock(pair).packages
             if packages in seen:

@@ -11,7 +11,7 @@ ANSWERS: dict[Verdict, str] = {
     "ok": "This environment is sound, as far as these checks can tell.",
     "inconclusive": "It isn't clear whether this environment is sound.",
     "not-run": "Nothing was run, so it isn't known whether this environment is sound.",
-    "wont-load": "This environment is broken: TensorFlow can't be imported.",
+    "wont-load": "This environment is broken: its framework can't be imported.",
     "crashes": "This environment isn't sound: it crashes.",
     "hangs": "This environment isn't sound: it hangs.",
     "diverges": "This environment isn't sound: it gets wrong numbers.",

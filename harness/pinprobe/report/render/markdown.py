@@ -22,6 +22,8 @@ def _blocks(report: Report) -> Iterator[str]:
     advice = report.recommendation
     yield "# TensorFlow compatibility"
     yield f"**{markdown(advice.summary)}**"
+    if advice.reason:
+        yield markdown(advice.reason)
     if advice.command:
         yield code_block(advice.command, "sh")
         yield f"Every package, as it was probed, is in `{advice.requirements_file}`."

@@ -65,7 +65,7 @@ def explain(report: Report, out: Console) -> None:
 def _recommendation(report: Report, out: Console) -> None:
     advice = report.recommendation
     out.print(Text(printable(advice.summary), "bold"))
-    for line in filter(None, [advice.command, *advice.caveats[: 2 * MOST_FINDINGS]]):
+    for line in filter(None, [advice.reason, advice.command, *advice.caveats[: 2 * MOST_FINDINGS]]):
         out.print(Text(f"  {printable(line)}"), soft_wrap=True)
     for note in report.notes:
         out.print(Text(printable(note), "yellow"))

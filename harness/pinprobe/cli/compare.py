@@ -1,0 +1,115 @@
+"""Can I upgrade? Run a script with the project's packages as they are, and with newer ones.
+
+Options go before the script, as they do for `python`.
+
+examples:
+  pinprobe compare train.py
+  pinprobe compare --to tensorflow==2.19.1 train.py --epochs 30
+  pinprobe compare --from .venv --to jax --to "keras==3.12.0 numpy<2" -m trainer.task
+"""
+
+import argparse
+import os
+import re
+from pathlib import Path
+
+from pinprobe.cli import shared
+from pinprobe.support.errors import BadInput
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = (
+        "%(prog)s [--from SOURCE] [--to PINS]... [options] (SCRIPT | -m MODULE) [ARGS...]"
+    )
+    parser.add_argument(
+        "--from",
+        dest="source",
+        type=Path,
+        metavar="SOURCE",
+        help="a dependency file, a lock or an environment (default: the one in this folder)",
+    )
+    parser.add_argument(
+        "--to",
+        action="append",
+        default=[],
+        metavar="PINS",
+        help="requirements, or jax, torch or mlx; repeatable (default: the newest TensorFlow)",
+    )
+    parser.add_argument(
+        "--env",
+        action="append",
+        default=[],
+        type=_variable,
+        metavar="NAME=VALUE",
+        help="a variable that the script needs; repeatable, and written to the matrix",
+    )
+    parser.add_argument(
+        "--find-links",
+        action="append",
+        default=[],
+        type=_folder,
+        metavar="FOLDER",
+        help="a folder of wheels; repeatable",
+    )
+    shared.add_check(parser)
+    parser.add_argument("--no-cures", action="store_true", help="try no cure on what fails")
+    parser.add_argument("--upgrade", action="store_true", help="resolve the pins anew")
+    parser.add_argument("--strict", action="store_true", help="exit 1 unless all is safe")
+    parser.add_argument(
+        "--out", type=Path, default=Path("reports"), metavar="DIR", help="default: reports"
+    )
+    shared.add_json(parser)
+    parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="as `python -m`")
+    parser.add_argument("script", nargs=argparse.REMAINDER, help="a .py or .ipynb, and its ARGS")
+
+
+def _variable(text: str) -> tuple[str, str]:
+    if not (found := re.fullmatch(r"([A-Za-z_][A-Za-z0-9_]*)=(.*)", text)):
+        raise argparse.ArgumentTypeError("write it as NAME=VALUE")
+    return found[1], found[2]
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {text}")
+    return Path(text)
+
+
+def execute(args: argparse.Namespace) -> int:
+    from pinprobe.config.schema import WorkloadTable
+    from pinprobe.diagnosis.cures.offer import offer
+    from pinprobe.diagnosis.stopping import interruptible
+    from pinprobe.pipeline import compare
+    from pinprobe.pipeline import run as pipeline
+    from pinprobe.pipeline.plan import Options, make_plan
+    from pinprobe.project.comparison import Question, prepare
+    from pinprobe.report.render import compare as render
+    from pinprobe.report.render.progress import Progress
+    from pinprobe.runner.session import open_session
+    from pinprobe.store import records as store
+    from pinprobe.support import system
+    from pinprobe.support.files import write_whole
+    from pinprobe.support.text import printable
+
+    words = [*(args.module or []), *args.script]
+    if not (words := words[1:] if words[:1] == ["--"] else words):
+        raise BadInput("Name the script to run, as in: pinprobe compare train.py")
+    system.require_supported()
+    store.require_writable(args.out.absolute())
+    progress, key = Progress(), "module" if args.module else "path"
+    if misplaced := [word for word in words[1:] if word.partition("=")[0] in ("--to", "--from")]:
+        progress.say(f"{misplaced[0]} goes to the script. For compare, put it before {words[0]}.")
+    script = WorkloadTable.model_validate({key: words[0], "args": words[1:], "whole": True})
+    asked = args.source, args.to, dict(args.env), args.find_links, args.check, args.upgrade
+    matrix, text = prepare(Question(script, args.out, *asked), progress.say)
+    plan = make_plan(Options(upgrade=args.upgrade), matrix)
+    write_whole(matrix.path, text)
+    with progress, open_session(matrix.pairs, plan.settings) as session:
+        report = compare.run(plan, session, progress)
+        if not args.no_cures:
+            report = interruptible(session, lambda: offer(report, plan, session, progress))
+    lines = render.lines(report, os.path.relpath(matrix.path), matrix.find_links)
+    print(report.model_dump_json(indent=1) if args.json else "\n".join(map(printable, lines)))
+    progress.say(f"The report is in {plan.out / 'report.html'}")
+    doubted = any(not row.upgrade or row.upgrade.answer != "safe" for row in report.pairs[1:])
+    return pipeline.exit_code(report.pairs, False) or int(args.strict and doubted)

@@ -1,0 +1,128 @@
+"""What every kind of source shares: decoding a file, and gathering its requirements."""
+
+import codecs
+import os
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from pinprobe.config import pins
+from pinprobe.model.dependencies import Dependencies, Line
+from pinprobe.model.job import digest
+from pinprobe.support.errors import BadInput
+from pinprobe.support.privacy import redact
+
+LARGEST = 50_000_000
+MARKS = (
+    *((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32")),
+    *((codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16")),
+)
+"""PowerShell's `>` writes UTF-16."""
+FROZEN_ELSEWHERE = ("pkg-resources", "tensorflow-intel", "pywin32", "pywinpty")
+"""What `pip freeze` lists on Ubuntu or Windows, and no index has for a Mac or Linux."""
+
+
+def text_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(LARGEST + 1)
+    except OSError as error:
+        raise BadInput(f"{path} can't be read: {error.strerror}. Check the path.") from None
+    if len(raw) > LARGEST:
+        raise BadInput(f"{path} is over the limit of 50 MB. Is it a list of dependencies?")
+    encoding = next((name for mark, name in MARKS if raw.startswith(mark)), "utf-8-sig")
+    # What isn't ASCII is nearly always in a comment.
+    return "\n".join(raw.decode(encoding, errors="replace").splitlines())
+
+
+def toml_of(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text_of(path))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}. Fix that line.") from None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a requirement is written."""
+
+    path: Path
+    number: int | None = None
+    written: str = ""
+
+    @classmethod
+    def of(cls, path: Path, written: str) -> "Place":
+        """For the formats whose parsers give no line numbers."""
+        pattern = rf"^[^#]*?(?<![\w.-]){re.escape(written)}(?![\w.-])"
+        lines = enumerate(text_of(path).splitlines(), 1)
+        return cls(path, next((n for n, line in lines if re.match(pattern, line)), None), written)
+
+    def __str__(self) -> str:
+        return f"{self.path}, line {self.number}" if self.number else str(self.path)
+
+
+@dataclass
+class Reader:
+    project: Dependencies
+    seen: set[tuple[Path, object]] = field(default_factory=set)
+
+    def first_time(self, path: Path, role: object) -> bool:
+        """Files may include each other."""
+        known = (path.resolve(), role) in self.seen
+        self.seen.add((path.resolve(), role))
+        return not known
+
+    def add(
+        self, text: str, place: Place, constraint: bool = False, optional: bool = False
+    ) -> None:
+        if re.search(r"://[^/\s@$]*:[^/\s@$]+@|https?://[^/\s@$]+@", text):
+            raise BadInput(
+                f"{place}: the address holds credentials, which would end up in the lock. Put "
+                "them in ~/.netrc, or write them as ${VARIABLE}."
+            )
+        name = ""
+        if not re.match(r"[\w+]+://", text):
+            try:
+                parsed = Requirement(text)
+            except InvalidRequirement:
+                raise BadInput(
+                    f"{place}: {redact(text)[:80]!r} is not a pip requirement. Write it as in "
+                    "numpy==1.26.4."
+                ) from None
+            name = parsed.name = canonicalize_name(parsed.name)
+            text = str(parsed)
+        line = Line(name=name, text=text, constraint=constraint, optional=optional)
+        if place.number:
+            line.file = os.path.relpath(place.path, self.project.folder)
+            line.number, line.written = place.number, redact(place.written)
+        self.project.lines.append(line)
+
+    def add_wheel(self, path: Path, place: Place, rest: str = "") -> None:
+        """As a pin and a folder of wheels, so that it is known by its content like any other."""
+        try:
+            pin = pins.requirement(str(path.absolute()), Path())
+        except BadInput as error:
+            raise BadInput(f"{place}: {str(error).partition(' Paths are')[0]}") from None
+        self.project.find_links.append(str(path.parent.resolve()))
+        extras, _, marker = rest.partition(";")
+        self.add(f"{pin.name}{extras.strip()}=={pin.version}" + f";{marker}" * bool(marker), place)
+
+    def finished(self) -> Dependencies:
+        project = self.project
+        local = {package.name for package in project.local}
+        project.lines = [x for x in project.lines if x.name not in (*local, *FROZEN_ELSEWHERE)]
+        project.find_links = list(dict.fromkeys(project.find_links))
+        files = (file for package in project.local for file in _modules(Path(package.path)))
+        project.code = digest([file.read_bytes().hex() for file in files])
+        return project
+
+
+def _modules(root: Path) -> Iterable[Path]:
+    packages = (marker.parent for marker in root.glob("*/__init__.py"))
+    return sorted(file for package in packages for file in package.rglob("*.py") if file.is_file())

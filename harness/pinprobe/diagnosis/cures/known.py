@@ -1,0 +1,31 @@
+"""Cures that are known to help with a kind of finding. Each still has to be proved."""
+
+import re
+
+from pinprobe.diagnosis.cures.change import Change
+from pinprobe.diagnosis.subject import Subject
+from pinprobe.environments.releases import BUILDS
+
+LEGACY = {"TF_USE_LEGACY_KERAS": "1"}
+AS_KERAS = """\
+import sys, tf_keras
+sys.modules["keras"] = tf_keras  # or write `import tf_keras as keras` in your own code"""
+
+
+def keras_2(subject: Subject) -> list[Change]:
+    """For code or files that were written for Keras 2. The variable redirects only `tf.keras`."""
+    finding, packages, theirs = subject.finding, subject.lock.packages, subject.baseline_lock
+    series = re.match(r"2\.\d+", next((packages[n] for n in BUILDS if n in packages), ""))
+    on_keras_3 = subject.pair.backend == "tensorflow" and packages.get("keras", "")[:2] == "3."
+    was_on_2 = theirs and theirs.packages.get("keras", "2.").startswith("2.")
+    told = "Keras 3" in f"{finding.summary} {finding.detail}"
+    if not (series and on_keras_3 and (was_on_2 or told)) or LEGACY.keys() & subject.pair.env:
+        return []
+    if finding.kind == "wont-load" or finding.blames == "plugin":
+        return []
+    pins = [f"tf-keras~={series[0]}.0"]
+    summary = "Stay on Keras 2: install tf-keras and set TF_USE_LEGACY_KERAS=1"
+    return [
+        Change(f"{summary}.", LEGACY, pins=pins),
+        Change(f"{summary}, and import it in place of keras.", LEGACY, AS_KERAS, pins),
+    ]

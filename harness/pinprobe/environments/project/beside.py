@@ -1,0 +1,212 @@
+"""Lock a pair's pins beside a project's other packages, moving as few of those as it can.
+
+A pin with == says where a package is, so it moves when the pair's pins force it to. A range says
+what the project needs, so pins that break it are a conflict.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from packaging.version import InvalidVersion, Version
+
+from pinprobe.environments import cuda, releases
+from pinprobe.environments.install import lock_lines
+from pinprobe.environments.project.lines import (
+    WHEELS_ONLY,
+    Answer,
+    compile_lines,
+    exact,
+    loose,
+    unavailable,
+)
+from pinprobe.environments.resolve import Place, Resolver, parse, place_name, read
+from pinprobe.environments.uv import NoEnvironment, failed_to_build, said
+from pinprobe.model.dependencies import Dependencies, Line, Move
+from pinprobe.model.job import Pair
+from pinprobe.model.record import Lock
+from pinprobe.support.units import listing
+
+
+@dataclass
+class Beside:
+    """A pair's pins, which are locked as `alone`, with the project's other packages."""
+
+    resolver: Resolver
+    pair: Pair
+    project: Dependencies
+    alone: Lock
+    before: Lock | None
+    """The project as it is, where that resolves."""
+
+    def lock(self) -> Lock:
+        lines = [self._loosened(line) for line in self.project.lines if not self._replaced(line)]
+        absent = unavailable(self.resolver, [x for x in lines if x.optional], self.place)
+        self.lines = [line for line in lines if line not in absent]
+        done = self._first()
+        if done.returncode and self.new_python:
+            # Such as a dependency of the old TensorFlow that has no wheel for this Python.
+            pinned = [x for x in self.lines if x not in self.project.lines and not x.constraint]
+            absent += unavailable(self.resolver, pinned, self.place)
+            self.lines = [line for line in lines if line not in absent]
+            done = self._first()
+        if done.returncode:
+            raise self._conflict(done)
+        done, reasons = self._held_back(done)
+        lock = read(done.stdout, self.pair, self.place)
+        for name in self.twins:
+            lock.packages.pop(name, None)
+        lock.plugin_packages, lock.local = self.alone.plugin_packages, self.project.local
+        lock.notes = [*(self.before.notes if self.before else []), *cuda.warnings(lock.packages)]
+        lock.moved = list(self._moves(lock, parse(done.stdout)[1], reasons, absent))
+        return lock
+
+    @property
+    def place(self) -> Place:
+        return self.alone.platform, self.alone.python
+
+    @property
+    def new_python(self) -> bool:
+        return self.before is None or (self.before.platform, self.before.python) != self.place
+
+    @cached_property
+    def own(self) -> set[str]:
+        return {releases.distribution(pin, self.alone.platform) for pin in self.pair.pins}
+
+    @cached_property
+    def was(self) -> dict[str, str]:
+        pinned = {x.name: version for x in self.project.lines if (version := exact(x))}
+        return self.before.packages if self.before else pinned
+
+    @cached_property
+    def tensorflow(self) -> str | None:
+        return next((v for n, v in self.alone.packages.items() if n in releases.BUILDS), None)
+
+    @property
+    def twins(self) -> list[str]:
+        """A package that asks for `tensorflow` would put a second one over `tensorflow-cpu`."""
+        return [n for n in releases.BUILDS if self.tensorflow and n not in self.alone.packages]
+
+    def _replaced(self, line: Line) -> bool:
+        ours = self.pair.plugin.name if self.pair.plugin else None
+        plugins = [name for name in self.project.plugins if not (ours and name.startswith(ours))]
+        of_a_plugin = any(f"{line.name}-".startswith(f"{name}-") for name in plugins)
+        return line.name in (*self.own, *releases.BUILDS) or of_a_plugin
+
+    def _loosened(self, line: Line) -> Line:
+        """A release from years ago would fit any upgrade, so a package may not flee to one."""
+        pins = ((self.alone.packages.get(name), self._was(name)) for name in self.own)
+        free = line.name in self.alone.packages or any(_older(*pin) for pin in pins)
+        return loose(line, floor=not free and not line.optional)
+
+    def _was(self, name: str) -> str | None:
+        names = releases.BUILDS if name in releases.BUILDS else ()
+        return next((self.was[n] for n in (name, *names) if n in self.was), None)
+
+    def _first(self) -> Answer:
+        done = self._compile([], WHEELS_ONLY) if self.new_python else None
+        return done if done and not done.returncode else self._compile([])
+
+    def _compile(self, held: Sequence[str], *options: str) -> Answer:
+        limits = [*self.alone.caps, *held, *["keras>=3"] * (self.pair.backend != "tensorflow")]
+        if self.tensorflow and self.tensorflow[0] != "@":
+            limits += [f"{name}=={self.tensorflow.partition('+')[0]}" for name in self.twins]
+        stay = {n: v for n, v in self.was.items() if n not in self.own and v[0] != "@"}
+        pins = [Line(name="", text=text) for text in self.alone.requirements]
+        lines, preferred = pins + self.lines, lock_lines([], stay)
+        return compile_lines(
+            self.resolver, lines, self.place, *options, limits=limits, preferred=preferred
+        )
+
+    def _held_back(self, done: Answer) -> tuple[Answer, dict[str, str]]:
+        """uv may move two packages where one would do. Why each of the rest can't stay."""
+        reasons: dict[str, str] = {}
+        named = {line.name for line in self.lines}
+        for name in sorted(
+            self.was, key=lambda name: (name in self.alone.packages, name not in named)
+        ):
+            now, _ = parse(done.stdout)
+            if name in (*self.own, *self.twins) or now.get(name) in (None, self.was[name]):
+                continue
+            settled = {n: v for n, v in now.items() if n in self.own or v == self.was.get(n)}
+            held = {n: v for n, v in (settled | {name: self.was[name]}).items() if v[0] != "@"}
+            wheels = [f"--only-binary={n}" for n in now if self.new_python and n not in settled]
+            # What uv has just read is nearly always enough to refuse, in a tenth of the time.
+            trial = self._compile(lock_lines([], held), *wheels, "--offline")
+            if not trial.returncode or re.search("network|cache", trial.stderr):
+                trial = self._compile(lock_lines([], held), *wheels)
+            if trial.returncode:
+                reasons[name] = _reason(name, self.was[name], trial)
+            else:
+                done = trial
+        return done, reasons
+
+    def _moves(
+        self, lock: Lock, parents: dict[str, set[str]], reasons: dict[str, str], absent: list[Line]
+    ) -> Iterator[Move]:
+        for name in sorted({*self.was, *(lock.packages if self.before else self.own)}):
+            before, after = self.was.get(name), lock.packages.get(name)
+            users = sorted(parents.get(name, set()) & lock.packages.keys())
+            if after is None and any(line.name == name for line in absent):
+                cause, why = "removed", f"pip has no release of it for {place_name(self.place)}"
+            elif after is None and self._replaced(Line(name=name, text=name)):
+                cause, why = "pinned", "the pair's pins replace it"
+            elif after is None:
+                cause, why = "removed", "nothing needs it any more"
+            elif name in self.own:
+                cause, why = "pinned", "the pair pins it"
+            elif before is None:
+                cause, why = "added", f"needed by {listing(users, 3) or 'the pair'}"
+            else:
+                cause, why = "forced", reasons.get(name, "another package's move takes it along")
+            if before != after:
+                yield Move(name=name, before=before, after=after, cause=cause, why=why)
+
+    def _conflict(self, done: Answer) -> NoEnvironment:
+        if failed_to_build(done):
+            return NoEnvironment("build-failed", f"A package fails to build: {said(done)}")
+        culprits = {(line.name, line.number) for line in _fewest(self.lines, self._refuses)}
+        blamed = [line for line in self.project.lines if (line.name, line.number) in culprits]
+        named = [
+            x.text + (f" ({x.file}, line {x.number})" if x.number else f" ({self.project.source})")
+            for x in blamed
+        ]
+        pins = " ".join(text.rpartition("/")[2] for text in self.alone.requirements)
+        return NoEnvironment(
+            "conflict",
+            f"{pins} conflicts with the project's {listing(named) or 'packages'}. Change that "
+            f"requirement, or pin that package beside the others. uv said: {said(done)}",
+        )
+
+    def _refuses(self, lines: list[Line]) -> bool:
+        self.lines = lines
+        return self._compile([]).returncode != 0
+
+
+def _fewest(lines: list[Line], fails: Callable[[list[Line]], bool]) -> list[Line]:
+    """The fewest lines that still fail, by leaving out ever smaller runs of them."""
+    size = len(lines)
+    while size:
+        for run in [lines[start : start + size] for start in range(0, len(lines), size)]:
+            if fails(rest := [line for line in lines if line not in run]):
+                lines = rest
+        size //= 2
+    return lines
+
+
+def _older(version: str | None, other: str | None) -> bool:
+    try:
+        return Version(version or "") < Version(other or "")
+    except InvalidVersion:
+        return False
+
+
+def _reason(name: str, held: str, refusal: Answer) -> str:
+    """uv writes "a==2 depends on b>=3 and b==1", with the last two in either order."""
+    text = said(refusal)
+    for needer, needs in re.findall(r"(\S+) depends on (?=(\S+(?: and \S+)?))", text):
+        for need in (word.rstrip(",.") for word in needs.split(" and ")):
+            if re.match(rf"{re.escape(name)}[<>=!~{{]", need) and not need.endswith(f"=={held}"):
+                return f"{needer} needs {need}"
+    return text.rpartition("cause: ")[2]

@@ -1,0 +1,61 @@
+"""Resolve a project's requirements, and loosen them."""
+
+import re
+import subprocess
+from collections.abc import Iterable, Sequence
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+
+from pinprobe.environments.resolve import Place, Resolver
+from pinprobe.model.dependencies import Line
+
+Answer = subprocess.CompletedProcess[str]
+WHEELS_ONLY = "--only-binary=:all:"
+
+
+def compile_lines(
+    resolver: Resolver,
+    lines: Sequence[Line],
+    place: Place,
+    *options: str,
+    limits: Iterable[str] = (),
+    preferred: Sequence[str] = (),
+) -> Answer:
+    wanted = [line.text for line in lines if not line.constraint]
+    limits = [*limits, *(line.text for line in lines if line.constraint)]
+    # Nothing of a stranger's is built because its name on pip's index is that of a conda package.
+    wheels = [f"--only-binary={line.name}" for line in lines if line.optional]
+    return resolver.compile(wanted, place, *options, *wheels, limits=limits, preferred=preferred)
+
+
+def unavailable(resolver: Resolver, lines: list[Line], place: Place) -> list[Line]:
+    if not lines or not compile_lines(resolver, lines, place, "--no-deps").returncode:
+        return []
+    if len(lines) == 1:
+        return lines
+    halves = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+    return [line for half in halves for line in unavailable(resolver, half, place)]
+
+
+def specifier(line: Line) -> str:
+    try:
+        return str(Requirement(line.text).specifier)
+    except InvalidRequirement:
+        return ""
+
+
+def exact(line: Line) -> str | None:
+    """Its version, unless that has a wildcard or names a build, as `+cpu` does."""
+    found = re.fullmatch(r"===?([\w.!]+)", specifier(line))
+    return found[1] if found else None
+
+
+def loose(line: Line, floor: bool = False) -> Line:
+    """Without its ==, or with `floor` as a lower bound. A pin that names a build stays."""
+    found = re.fullmatch(r"===?([\w.!]+?)(\.\*)?", specifier(line))
+    if not found:
+        return line
+    wanted = Requirement(line.text)
+    wanted.specifier = SpecifierSet(f">={found[1]}" if floor else "")
+    return line.model_copy(update={"text": str(wanted)})

@@ -1,0 +1,79 @@
+"""A project's own packages, and what a pair's pins do to them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pinprobe.model.base import Model
+
+
+class Line(Model):
+    """One requirement of a project."""
+
+    name: str
+    """Empty for an address that names no package."""
+    text: str
+    """As uv is to read it."""
+    constraint: bool = False
+    """It limits a package that something else brings in."""
+    optional: bool = False
+    """It is conda's, so pip's index may lack the package or disagree about its version."""
+    file: str | None = None
+    """With `number` and `written`, where the user can edit it. A lock's lines have none."""
+    number: int | None = None
+    written: str = ""
+
+
+class Local(Model):
+    """A package that is imported from the user's own folder, as after `pip install -e`."""
+
+    name: str
+    version: str
+    path: str
+
+
+class Dependencies(Model):
+    source: str = ""
+    """The name of the file or environment."""
+    folder: str = ""
+    lines: list[Line] = []
+    local: list[Local] = []
+    code: str = ""
+    """A digest of the local packages' code."""
+    python: str | None = None
+    requires_python: str = ""
+    installed: dict[str, str] | None = None
+    """An environment's packages, which need no resolving."""
+    plugins: list[str] = []
+    """Those of its packages that a pair has only by naming them as its plugin."""
+    find_links: list[str] = Field([], repr=False)
+    """Folders and pages."""
+    index: str | None = Field(None, repr=False)
+    extra_indexes: list[str] = Field([], repr=False)
+    pools_indexes: bool = False
+    """As pip does. uv's own rule is to stop at the first index that has a package."""
+    after_editing: str | None = None
+    """What else to do once its lines are changed."""
+
+    @property
+    def folders(self) -> list[str]:
+        return [link for link in self.find_links if "://" not in link]
+
+
+class Move(Model):
+    """A package that isn't where the project has it."""
+
+    name: str
+    before: str | None
+    after: str | None
+    cause: Literal["pinned", "forced", "added", "removed"]
+    why: str
+
+
+class Edit(Model):
+    """A line of the project's file to change. With no `before`, add it; with no `after`, remove."""
+
+    file: str
+    line: int | None = None
+    before: str | None = None
+    after: str | None = None

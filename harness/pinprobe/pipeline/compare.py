@@ -1,0 +1,26 @@
+"""Run `compare`'s matrix, with the check that decides most first."""
+
+from pinprobe.checks.registry import FOR_AN_UPGRADE
+from pinprobe.model.report import Report
+from pinprobe.pipeline import run as pipeline
+from pinprobe.pipeline.plan import Plan
+from pinprobe.report.render import compare
+from pinprobe.report.render.progress import Progress
+from pinprobe.runner import scheduler
+from pinprobe.runner.job import Job
+from pinprobe.runner.session import Session
+from pinprobe.store import records as store
+
+
+def run(plan: Plan, session: Session, progress: Progress) -> Report:
+    run_id, listener = store.new_run_id(), progress.listener
+    jobs = [Job(session, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
+    scheduler.prepare(jobs)
+    checks = plan.settings.checks
+    first = next((name for name in FOR_AN_UPGRADE if name in checks), checks[0])
+    scheduler.check(jobs, only=lambda check: check.name == first)
+    if len(checks) > 1:
+        for line in compare.first_answers(pipeline.publish(plan.matrix, plan.out, running=True)):
+            progress.say(line)
+        scheduler.check(jobs, only=lambda check: check.name != first)
+    return pipeline.conclude(plan, session, progress)

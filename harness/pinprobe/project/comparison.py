@@ -1,0 +1,168 @@
+"""Turn the arguments of `pinprobe compare` into the matrix that it runs, and leaves behind."""
+
+import os
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pinprobe.checks.registry import FOR_AN_UPGRADE, applicable
+from pinprobe.config import sources, workloads
+from pinprobe.config.matrix import Matrix, load
+from pinprobe.config.schema import WorkloadTable
+from pinprobe.environments.cache import EnvironmentCache
+from pinprobe.environments.resolve import Resolver, place_name
+from pinprobe.environments.uv import NoEnvironment
+from pinprobe.environments.variables import device_variables
+from pinprobe.model.dependencies import Dependencies
+from pinprobe.model.job import Workload, digest
+from pinprobe.model.record import Lock
+from pinprobe.project import candidates, scripts
+from pinprobe.project.candidates import Present, Table
+from pinprobe.project.writing import keys, pair_table
+from pinprobe.support import privacy, system
+from pinprobe.support.errors import BadInput, Incomplete
+
+HEAD = """\
+# Written by `pinprobe compare`, which replaces it unless you edit it. ({})
+# To go on from here: pinprobe run|diagnose|bisect --matrix <this file>
+"""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Paths are from the working directory."""
+
+    script: WorkloadTable
+    out: Path
+    source: Path | None = None
+    to: Sequence[str] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    find_links: Sequence[Path] = ()
+    checks: Sequence[str] = ()
+    upgrade: bool = False
+
+
+def prepare(question: Question, say: Callable[[str], None]) -> tuple[Matrix, str]:
+    """The matrix and its text. Nothing is written but locks in the cache."""
+    here, out = Path.cwd(), question.out.resolve()
+    _require_ours(out / "matrix.toml")
+    script, wanted = question.script, [candidates.parse(text) for text in question.to]
+    workload = workloads.find(script.module or script.path or "", here, here, script)
+    source = _source(question.source, here, say)
+    project = sources.read(source)
+    links = [str(folder.resolve()) for folder in question.find_links]
+    project.find_links = list(dict.fromkeys([*links, *project.find_links]))
+    cache = EnvironmentCache(threading.Event(), project.folders, question.upgrade, project)
+    lock = _present_lock(cache, project)
+    backend = question.env.get("KERAS_BACKEND") or workload.env.get("KERAS_BACKEND")
+    present = Present.of(project, lock.packages, backend)
+
+    def fit(requirements: list[str]) -> bool:
+        resolver = Resolver(cache.uv, cache.interpreters)
+        return not resolver.compile(requirements, (lock.platform, lock.python)).returncode
+
+    needs_tensorflow = scripts.needs_tensorflow(workload)
+    try:
+        others = [candidates.asked(present, pins, needs_tensorflow, fit) for pins in wanted]
+    except NoEnvironment as error:
+        raise Incomplete(str(error)) from None
+    if not wanted:
+        others = list(
+            candidates.newest(present, lock.platform, [*map(Path, cache.find_links)], say)
+        )
+    path = os.path.relpath(source.parent.resolve() / source.name, out)
+    current = present.table() | {"python": lock.python}
+    if project.installed is not None:
+        current = {
+            "id": Present.ID,
+            "environment": path,
+            "backend": current.get("backend", "tensorflow"),
+        }
+    top = {
+        "out": ".",
+        "requirements": path,
+        "find_links": [os.path.relpath(folder, out) for folder in links],
+        "workloads": [_workload(workload, script, here, out)],
+        "checks": list(question.checks) or applicable(FOR_AN_UPGRADE, [workload]),
+        "baseline": Present.ID,
+    }
+    env = {"env": _settings() | question.env}
+    body = "\n".join(["", keys(top), *(pair_table(t | env) for t in _distinct([current, *others]))])
+    text = HEAD.format(digest(body)) + body
+    return load(out / "matrix.toml", text), text
+
+
+def _require_ours(path: Path) -> None:
+    if os.path.lexists(path):
+        text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+        body = "".join(text.splitlines(keepends=True)[HEAD.count("\n") :])
+        if text != HEAD.format(digest(body)) + body:
+            raise BadInput(
+                f"{path} is your own, or has been edited, and compare would replace it. Choose "
+                "another folder with --out, or run it as it is with `pinprobe run --matrix`."
+            )
+
+
+def _source(given: Path | None, here: Path, say: Callable[[str], None]) -> Path:
+    if given:
+        path = Path(os.path.abspath(given.expanduser()))  # noqa: PTH100
+        inside = [] if sources.is_environment(path) else list(sources.find(path))
+        return inside[0] if inside else path
+    active = (os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX"))
+    found = list(sources.find(here))
+    if not found and not (found := [Path(folder) for folder in active if folder][:1]):
+        raise BadInput(
+            f"{here} has no requirements.txt, pyproject.toml, lock file, environment.yml or .venv. "
+            "Name the project's dependency file or its environment with --from."
+        )
+    others = [path.name for path in found[1:] if path.name != "pyproject.toml"]
+    say(f"Reading {found[0].name}." + "".join(f" For {n}, give --from {n}." for n in others[-1:]))
+    return found[0]
+
+
+def _present_lock(cache: EnvironmentCache, project: Dependencies) -> Lock:
+    advice = "Name the environment that you train in with --from."
+    try:
+        lock = cache.present(project)
+    except NoEnvironment as error:
+        raise (
+            Incomplete(str(error)) if error.problem.incomplete else BadInput(f"{error} {advice}")
+        ) from None
+    if lock.platform != system.host_platform():
+        raise BadInput(
+            f"{project.source} resolves for {place_name((lock.platform, lock.python))}, but not "
+            f"for this machine, which is {system.host_platform()}. Run this there. {advice}"
+        )
+    return lock
+
+
+def _workload(workload: Workload, script: WorkloadTable, here: Path, out: Path) -> object:
+    if workload.builtin:
+        return workload.name
+    named = (
+        {"module": script.module}
+        if script.module
+        else {"path": os.path.relpath(workload.path, out)}
+    )
+    args = {"args": script.args} if script.args else {}
+    return {**named, **args, "folder": os.path.relpath(here, out), "whole": True}
+
+
+def _settings() -> dict[str, str]:
+    """The shell's switches for the frameworks are part of the project as it is."""
+    return {
+        name: value
+        for name, value in sorted(os.environ.items())
+        if privacy.SETTING_NAME.match(name) and not name.startswith("TF_CPP_")
+        if name not in device_variables() and re.fullmatch(r"(?i)\d{1,4}|true|false", value)
+    }
+
+
+def _distinct(tables: list[Table]) -> list[Table]:
+    names = [table["id"] for table in tables]
+    return [
+        table | {"id": f"{table['id']}-{number}"} if table["id"] in names[:number] else table
+        for number, table in enumerate(tables)
+    ]

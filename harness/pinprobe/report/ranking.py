@@ -1,0 +1,177 @@
+"""Order sound pairs by their time to train, from ratios that were each timed in turns.
+
+Two times taken at different moments say little. So pairs are compared only along a chain of
+ratios, such as each one's against a common baseline, and the chain's margins add up.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from math import hypot, log
+from statistics import fmean
+
+from packaging.version import InvalidVersion, Version
+
+from pinprobe.checks.statistics import Ratio
+from pinprobe.environments.releases import BUILDS
+from pinprobe.model.job import digest
+from pinprobe.model.record import Race
+from pinprobe.model.report import Row, Speed, Standing
+from pinprobe.support.units import duration, listing
+
+TRAINING = ("fit", "step")
+
+
+def workloads_of(row: Row) -> set[str]:
+    return {cell.workload for cell in row.cells if cell.workload and cell.verdict != "not-run"}
+
+
+class Timings:
+    """What is known of one machine's pairs against each other."""
+
+    def __init__(self, rows: Sequence[Row], races: Sequence[Race], limit: float) -> None:
+        self.rows, self.limit = {row.id: row for row in rows}, limit
+        self.seconds: dict[tuple[str, str], float] = {}
+        self.untimeable: set[str] = set()
+        self._ratios: defaultdict[tuple[str, str], dict[str, Ratio]] = defaultdict(dict)
+        for row in rows:
+            for speed in row.speed:
+                if row.baseline and speed.against == "baseline" and speed.entry in TRAINING:
+                    self._add(row.id, row.baseline, speed)
+        for race in races:
+            if race.basis == self.basis(race.pair, race.other, race.workload):
+                self._add(race.pair, race.other, race)
+
+    def basis(self, pair: str, other: str, workload: str) -> str:
+        cells = (cell for n in (pair, other) if n in self.rows for cell in self.rows[n].cells)
+        return digest([str(cell.date) for cell in cells if cell.workload == workload])
+
+    def against(self, other: str, workload: str) -> dict[str, Ratio]:
+        """Each pair's time over `other`'s, by the shortest chain."""
+        found, pending = {other: Ratio(0, 0)}, [other]
+        for near in pending:
+            for far, step in self._ratios[near, workload].items():
+                if far not in found:
+                    so_far = found[near]
+                    found[far] = Ratio(so_far.log - step.log, hypot(so_far.margin, step.margin))
+                    pending.append(far)
+        return found
+
+    def _add(self, pair: str, other: str, timed: Speed | Race) -> None:
+        if not timed.ratio:
+            self.untimeable.add(timed.workload)
+            return
+        margin = log(max(timed.interval[1] / timed.ratio, 1))
+        self._ratios[pair, timed.workload][other] = Ratio(log(timed.ratio), margin)
+        self._ratios[other, timed.workload][pair] = Ratio(-log(timed.ratio), margin)
+        self.seconds.setdefault((pair, timed.workload), timed.seconds)
+        self.seconds.setdefault((other, timed.workload), timed.seconds / timed.ratio)
+
+
+class Ranking:
+    def __init__(self, rows: list[Row], timings: Timings) -> None:
+        self.rows, self.timings = rows, timings
+        common = sorted(set.intersection(*map(workloads_of, rows)) - timings.untimeable)
+        # A toy is always faster on the CPU, so a shrunken model counts only for want of another.
+        self._toys = [name for name in common if any(name in row.shrunken for row in rows)]
+        self.workloads = [name for name in common if name not in self._toys] or common
+        self._known: dict[str, dict[str, Ratio]] = {}
+
+    @cached_property
+    def best(self) -> Row:
+        level = [row for row in self.rows if not self._is_slower(row, self._fastest_beside(row))]
+        # Versions of two back ends say nothing about each other, so the matrix's order decides.
+        return max((row for row in level if row.backend == level[0].backend), key=_newness)
+
+    def to_time(self) -> list[Race]:
+        """One race for each group of pairs that no chain connects with the first pair."""
+        wanted, first = [], self.rows[0].id
+        for workload in self.workloads:
+            reached = set(self.timings.against(first, workload))
+            for name in (row.id for row in self.rows if row.id not in reached):
+                reached |= set(self.timings.against(name, workload))
+                basis = self.timings.basis(name, first, workload)
+                wanted.append(Race(pair=name, other=first, workload=workload, basis=basis))
+        return wanted
+
+    def standings(self) -> list[Standing]:
+        return sorted(self._standings(), key=lambda each: each.ratio or float("inf"))
+
+    def reason(self) -> str:
+        best, against = self.best, self._against(self.best)
+        start = f"Of the {len(self.rows)} sound pairs on {best.platform}, {best.id} is the"
+        timed = [row for row in self.rows if row is not best and row.id in against]
+        if not timed:
+            return f"{start} newest; it has not been timed against the others."
+        slower = [row for row in timed if self._is_slower(row, best)]
+        what = f"fastest to train {listing(self.workloads)}"
+        if len(slower) < len(timed):
+            near = f"within {self.timings.limit:.0%} of the fastest, as far as the timing shows"
+            what = f"newest that trains {listing(self.workloads)} {near}"
+        # The figures that a reader would ask for: of a newer pair that lost, else of the nearest.
+        newer = [r for r in slower if r.backend == best.backend and _newness(r) > _newness(best)]
+        rival = max(newer, key=_newness, default=min(timed, key=lambda row: against[row.id].log))
+        ratio = against[rival.id]
+        steps = listing([duration(self.timings.seconds[best.id, w]) for w in self.workloads])
+        return (
+            f"{start} {what}: it takes {steps} a step, and {rival.id} takes {ratio.value:.2f} "
+            f"times as long ({ratio.low:.2f} to {ratio.high:.2f})."
+        )
+
+    def caveats(self) -> Iterator[str]:
+        untimed = [row.id for row in self.rows if row.id not in self._against(self.best)]
+        if untimed and self.workloads:
+            yield f"Not timed against {listing(untimed)}: `pinprobe run --resume` does that."
+        elif len(self.rows) > 1 and self._toys and self._toys == self.workloads:
+            yield f"{listing(self._toys)} is shrunken, which favours the CPU. Use --profile full."
+
+    def _standings(self) -> Iterator[Standing]:
+        best, against = self.best, self._against(self.best)
+        for row in self.rows:
+            standing = Standing(id=row.id)
+            if (ratio := against.get(row.id)) and len(against) > 1:
+                standing.ratio = round(ratio.value, 4)
+                standing.interval = round(ratio.low, 4), round(ratio.high, 4)
+                for name in self.workloads:
+                    times = self.timings.against(best.id, name)[row.id].value
+                    standing.seconds[name] = self.timings.seconds[best.id, name] * times
+            yield standing
+
+    def _against(self, other: Row) -> dict[str, Ratio]:
+        """The geometric mean over the workloads, for the pairs that were timed on all of them."""
+        if other.id not in self._known:
+            each = [self.timings.against(other.id, workload) for workload in self.workloads]
+            self._known[other.id] = {other.id: Ratio(0, 0)} | {
+                row.id: Ratio(
+                    fmean(ratios[row.id].log for ratios in each),
+                    hypot(*(ratios[row.id].margin for ratios in each)) / len(each),
+                )
+                for row in self.rows
+                if each and all(row.id in ratios for ratios in each)
+            }
+        return self._known[other.id]
+
+    def _fastest_beside(self, row: Row) -> Row:
+        against = self._against(row)
+        return min((r for r in self.rows if r.id in against), key=lambda r: against[r.id].log)
+
+    def _is_slower(self, row: Row, other: Row) -> bool:
+        ratio = self._against(other)[row.id]
+        return ratio.low > 1 and ratio.value > 1 + self.timings.limit
+
+
+def _newness(row: Row) -> tuple[Version, bool, Version, Version, int]:
+    def version(*names: str | None, otherwise: str = "0") -> Version:
+        with suppress(InvalidVersion):
+            return Version(next((row.lock[n] for n in names if n and n in row.lock), otherwise))
+        return Version("0")
+
+    framework = BUILDS if row.backend == "tensorflow" else (row.backend,)
+    return (
+        version(*framework, otherwise=row.tensorflow),
+        "plugin-idle" not in row.kinds,
+        version(row.plugin_name),
+        version("keras"),
+        -len(row.findings),
+    )

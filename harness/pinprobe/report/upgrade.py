@@ -1,0 +1,154 @@
+"""Whether a project can move to a pair, and which of its lines that changes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from pinprobe.checks.registry import CHECKS, FOR_AN_UPGRADE
+from pinprobe.environments.releases import BUILDS
+from pinprobe.model.dependencies import Dependencies, Edit, Line
+from pinprobe.model.report import Finding, Row, Upgrade
+from pinprobe.report.recommend import SERIOUS, WRONG_RESULTS
+from pinprobe.support.units import duration, size
+
+NEVER_FROZEN = ("pip", "setuptools", "wheel")
+
+
+def describe(row: Row, project: Dependencies, rows: Sequence[Row]) -> None:
+    """`rows` hold its baseline's, which is the project as it is if nothing has moved there."""
+    if row.lock and (edits := list(_edits(row, project))):
+        row.edits, row.after_editing = edits, project.after_editing
+    for present in (r for r in rows if r.id == row.baseline != row.id and r.machine == row.machine):
+        pinned = [move for move in present.moved if move.cause == "pinned"]
+        if present.lock and all(move.name in BUILDS and not move.after for move in pinned):
+            row.upgrade = _answer(row, present)
+            row.upgrade.speed, row.upgrade.memory = _speed(row), _memory(row, present)
+
+
+def _answer(row: Row, present: Row) -> Upgrade:
+    def said(answer: str, summary: str, finding: Finding | None = None) -> Upgrade:
+        fields = {"answer": answer, "summary": summary, "finding": finding}
+        return Upgrade.model_validate({"against": present.id, **fields})
+
+    known = {_identity(finding) for finding in present.findings}
+    wrong = [finding for finding in row.findings if finding.kind in SERIOUS | WRONG_RESULTS]
+    if new := [finding for finding in wrong if _identity(finding) not in known]:
+        first = next((finding for finding in new if finding.line), new[0])
+        return said("unsafe", "Not safe to upgrade.", first)
+    unknown = "It isn't known whether this upgrade is safe"
+    if wrong:
+        return said("unknown", f"{unknown}: today's packages have the same fault.", wrong[0])
+    if broken := [finding for finding in present.findings if finding.kind in SERIOUS - {"leaks"}]:
+        return said("unknown", f"{unknown}: today's packages fail. {broken[0].summary}")
+    if (unheld := _not_compared(row)) is not None:
+        return said("unknown", f"{unknown}. {row.reason or present.reason or unheld}")
+    if undecided := [cell for cell in row.cells if cell.verdict == "inconclusive"]:
+        check, why = undecided[0].check, undecided[0].summary
+        return said("unknown", f"The results are the same as today's, but {check} is open. {why}")
+    if slower := [finding for finding in row.findings if finding.kind == "regresses"]:
+        return said("slower", "The results are the same as today's, but it is slower.", slower[0])
+    return said("safe", "Safe to upgrade: the results are the same as today's.")
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    return (
+        finding.kind,
+        finding.check,
+        finding.workload,
+        finding.line,
+        finding.phase,
+        finding.tensor,
+    )
+
+
+def _not_compared(row: Row) -> str | None:
+    """Why not, unless the most telling check of each workload held its results to today's."""
+    checks = [CHECKS[name] for name in FOR_AN_UPGRADE]
+    order = [c.name for c in checks if c.runs_on == "workloads" and not (c.timed or c.soaks)]
+    cells = sorted((c for c in row.cells if c.check in order), key=lambda c: -order.index(c.check))
+    for cell in {cell.workload: cell for cell in cells}.values():
+        if cell.verdict != "ok" or "baseline" not in cell.compared_with:
+            return " ".join([cell.summary, *cell.gaps[:1]])
+    return None if cells else "No check of its results was run."
+
+
+def _speed(row: Row) -> str | None:
+    parts = [
+        f"{speed.entry} takes {speed.ratio:.2f} times as long as today ({speed.interval[0]:.2f} to "
+        f"{speed.interval[1]:.2f}; {duration(speed.seconds)} a step)"
+        + ", which is too noisy to decide"
+        * (speed.outcome == "too-noisy")
+        for number, speed in enumerate(s for s in row.speed if s.against == "baseline")
+        if number == 0 or speed.outcome == "slower"
+    ]
+    return "; ".join(parts) + "." if parts else None
+
+
+def _memory(row: Row, present: Row) -> str | None:
+    """A worker keeps what its earlier tasks left, so the peak is that of each side's earliest."""
+    watched = [cell for cell in row.cells if cell.check in CHECKS and CHECKS[cell.check].soaks]
+    growth = {"ok": "It doesn't grow.", "leaks": "It leaks.", "measured": "It grows, as today."}
+    parts = [growth[cell.verdict] for cell in watched[:1] if cell.verdict in growth]
+    theirs = {(c.check, c.workload): c.peak_bytes for c in present.cells if c.finished}
+    both = [
+        c for c in row.cells if c.finished and c.peak_bytes and theirs.get((c.check, c.workload))
+    ]
+    if cell := min(both, key=lambda cell: str(cell.date), default=None):
+        today = theirs[cell.check, cell.workload]
+        parts.insert(0, f"{size(cell.peak_bytes)} at the most, against {size(today)} today.")
+    return " ".join(parts) or None
+
+
+def _edits(row: Row, project: Dependencies) -> Iterator[Edit]:
+    lines = [line for line in project.lines if line.file and _applies(line, row)]
+    moves = {move.name: move for move in row.moved}
+    pins = {Requirement(text).name: text for text in row.requirements if text[0] != "/"}
+    # Keras came with TensorFlow, and another back end doesn't bring it.
+    unnamed = [name for name in pins if name in moves or (moves and row.backend != "tensorflow")]
+    written = {line.name for line in lines}
+    for line in (line for line in lines if line.name in moves):
+        name, edit = line.name, Edit(file=line.file or "", line=line.number, before=line.written)
+        if name in BUILDS and name not in row.lock:
+            name = next(
+                (other for other in unnamed if other in BUILDS and other not in written), name
+            )
+            written.add(name)
+        if name in row.lock:
+            edit.after = _pinned(name, row, pins.get(name, line.text), line.written)
+        wanted = Requirement(line.text).specifier
+        fits = name == line.name and name in row.lock and wanted.contains(row.lock[name], True)
+        if name in pins or not (fits or (line.constraint and edit.after is None)):
+            yield edit
+    had = {name for name in (*row.lock, *moves) if name not in moves or moves[name].before}
+    if had <= {*(line.name for line in lines), *NEVER_FROZEN}:  # As `pip freeze` writes it.
+        unnamed += [name for name, move in moves.items() if move.after and not move.before]
+    last = next((line for line in reversed(lines) if not line.constraint), None)
+    for name in dict.fromkeys(unnamed):
+        if last and last.file and name not in written:
+            yield Edit(file=last.file, after=_pinned(name, row, pins.get(name, name), last.written))
+
+
+def _pinned(name: str, row: Row, like: str, written: str) -> str:
+    version, extras = row.lock[name], ",".join(sorted(Requirement(like).extras))
+    if re.match(r'[\w.-]+ = "', written):  # Poetry's own table
+        return f'{name} = "{version}"'
+    marker = re.search(r"\s*;.*", written) if written.lower().startswith(name) else None
+    pin = f" {version}" if version[0] == "@" else f"=={version}"
+    return name + f"[{extras}]" * bool(extras) + pin + (marker[0] if marker else "")
+
+
+def _applies(line: Line, row: Row) -> bool:
+    mac = row.platform == "macos-arm64"
+    place = {
+        "sys_platform": "darwin" if mac else "linux",
+        "platform_system": "Darwin" if mac else "Linux",
+        "platform_machine": (row.platform or "").partition("-")[2],
+        "python_version": ".".join((row.python or "").split(".")[:2]),
+        "python_full_version": row.python or "",
+    }
+    with suppress(InvalidRequirement):
+        marker = Requirement(line.text).marker
+        return marker is None or marker.evaluate(place)
+    return False

@@ -1,0 +1,1 @@
+from tests.checks.test_rows import stored  # noqa: F401

@@ -1,0 +1,55 @@
+"""Whether an upgrade is called safe, from the two rows."""
+
+import pytest
+
+from pinprobe.model.dependencies import Dependencies, Move
+from pinprobe.model.report import Cell, Finding, Row
+from pinprobe.report.upgrade import describe
+
+SAME = Cell(check="script", workload="t.py", verdict="ok", summary="", compared_with=["baseline"])
+NUMERICS = SAME.model_copy(update={"check": "numerics"})
+WRONG = Finding(kind="diverges", check="numerics", summary="Off.")
+AT_A_LINE = Finding(kind="diverges", check="script", summary="Off.", file="t.py", line=7)
+SLOWER = Finding(kind="regresses", summary="Slower.")
+
+
+def but(cell, **fields):
+    return cell.model_copy(update=fields)
+
+
+def upgrade(cells, findings=(), /, **today):
+    present = Row(id="current", verdict="ok", lock={"a": "1"}, **today)
+    row = Row(id="new", verdict="ok", baseline="current", cells=cells, findings=findings)
+    describe(row, Dependencies(), [present, row])
+    return row.upgrade
+
+
+@pytest.mark.parametrize(
+    ("cells", "findings", "answer"),
+    [
+        ([SAME, NUMERICS], [], "safe"),
+        ([SAME], [SLOWER], "slower"),
+        ([SAME], [WRONG], "unsafe"),
+        ([], [], "unknown"),
+        ([but(SAME, check="speed"), but(SAME, check="memory")], [], "unknown"),
+        ([but(SAME, verdict="measured"), NUMERICS], [], "unknown"),
+        ([but(SAME, verdict="not-run"), NUMERICS], [], "unknown"),
+        ([but(SAME, compared_with=["control"])], [], "unknown"),
+        ([SAME, but(NUMERICS, verdict="inconclusive")], [], "unknown"),
+    ],
+)
+def test_it_is_safe_only_if_its_results_were_held_to_todays(cells, findings, answer):
+    assert upgrade(cells, findings).answer == answer
+
+
+def test_the_finding_with_a_line_is_the_one_told():
+    assert upgrade([SAME], [WRONG, AT_A_LINE]).finding == AT_A_LINE
+
+
+def test_a_fault_that_today_has_too_is_not_held_against_the_upgrade():
+    assert upgrade([SAME], [WRONG], findings=[WRONG]).answer == "unknown"
+
+
+def test_a_baseline_with_other_pins_than_the_projects_gives_no_answer():
+    moved = [Move(name="tensorflow", before="1", after="2", cause="pinned", why="")]
+    assert upgrade([SAME], moved=moved) is None
