@@ -12,6 +12,7 @@
 #     "pycxxfilt>=1",
 #     "pydantic>=2.8",
 #     "pypi-simple>=1.6",
+#     "pyyaml>=6",
 #     "remotezip>=0.12.3",
 #     "requests>=2.32",
 #     "rich>=13.7",
@@ -51,7 +52,7 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def slow(session: nox.Session) -> None:
-    """Run the tests that are too long for [*speed, "timing", "leaks", "alarms"] commit."""
+    """Run the tests that are too long for every commit."""
     install(session, "test")
     session.run("pytest", "-m", "slow", *session.posargs)
 

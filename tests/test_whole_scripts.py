@@ -140,7 +140,7 @@ def test_doctor_gives_a_module_its_arguments(project):
             "inconclusive",
             "needs missing_everywhere",
         ),
-        ("model.fit(x, y)\nprint(undefined)", "inconclusive", "fails on every side"),
+        ("model.fit(x, y)\nprint(undefined)", "inconclusive", "fails in every environment"),
         (
             "losses = [0] * 999\nfor n in range(999):\n"
             "    losses[n] = model.train_on_batch(x[:4], y[:4])\n1 / min(losses)",

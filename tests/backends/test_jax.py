@@ -25,8 +25,7 @@ def test_a_script_agrees_with_tensorflow_and_a_rate_one_percent_off_does_not(pro
     finding = rows["off"]["findings"][0]
     assert (finding["kind"], finding["blames"], finding["line"]) == ("diverges", "tensorflow", 30)
     text = (project.folder / "reports/report.md").read_text()
-    assert "Keras or JAX is to blame" in text
-    assert "TensorFlow is to blame" not in text
+    assert "What differs from tensorflow: JAX 0.10.2 in place of TensorFlow 2.21.0, RATE=" in text
 
 
 @pytest.mark.slow

@@ -52,7 +52,7 @@ def test_growth_that_the_control_shares_is_shown_and_not_the_plugins():
     shared = judged("memory", growing, control=growing)
     assert shared.cell.verdict == "measured"
     assert "250 KB" in shared.cell.notes[0]
-    assert "on every side" in shared.shared[0]
+    assert "in every environment" in shared.shared[0]
     assert found(judged("memory", growing, control=growing, baseline=FLAT)) == [
         ("leaks", "tensorflow")
     ]

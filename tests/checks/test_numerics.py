@@ -25,7 +25,7 @@ def test_a_finding_names_the_first_step_batch_size_and_tensor():
     )
     [finding] = judged("numerics", subject).findings
     assert (finding.step, finding.batch_size, finding.tensor) == (2, 7, "g")
-    assert "by 0.2 of its size" in finding.summary
+    assert "by 20%, where 0.03% is allowed" in finding.summary
 
 
 @pytest.mark.parametrize(("control", "blames"), [(1e-7, "plugin"), (0.5, "tensorflow")])

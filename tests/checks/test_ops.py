@@ -49,9 +49,9 @@ def test_a_probe_gives_one_finding_which_names_its_float32_forward_pass():
     assert (finding.kind, finding.phase, finding.ops) == ("wrong-op", "relu", ["Relu", "BiasAdd"])
     assert finding.summary == (
         "relu (graph mode, forward, float32, shapes 4x8, 8) differs from float64 NumPy "
-        "by a relative 0.5, where 0.001 is allowed."
+        "by 50%, where 0.1% is allowed."
     )
-    assert len(rows(judgement, "Failed probes")) == 3
+    assert len(rows(judgement, "Failed op tests")) == 3
 
 
 def test_a_fault_in_both_modes_says_so():
@@ -133,11 +133,11 @@ def test_a_fallback_is_not_counted_for_the_plugin():
     )
     assert not judgement.findings and judgement.undecided is None
     assert judgement.passed == (
-        "3 probes ran: 1 on the plugin, 1 partly on it, and 1 fell back to the CPU; "
+        "3 op tests ran: 1 on the plugin, 1 partly on it, and 1 fell back to the CPU; "
         "1 more could not run here."
     )
     assert rows(judgement, "Unsupported") == [["gelu", "float32", "not in 2.0"]]
-    assert [row[:3] for row in rows(judgement, "Where the probes ran")] == [
+    assert [row[:3] for row in rows(judgement, "Where the op tests ran")] == [
         ["relu", "Relu", ""],
         ["dense", "Relu", "BiasAdd"],
         ["sort", "", "all"],
@@ -147,4 +147,4 @@ def test_a_fallback_is_not_counted_for_the_plugin():
 def test_what_was_not_compared_is_not_passed():
     saved = Saved(dtype="float32", mode="eager", direction="forward", shape="4", file="1.npy")
     assert "Nothing could confirm relu" in judged([probed(saved=[saved])]).undecided
-    assert judged([probed(compared=0)]).undecided == "No probe could run."
+    assert judged([probed(compared=0)]).undecided == "No op test could run."

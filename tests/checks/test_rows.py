@@ -150,7 +150,7 @@ def test_an_unused_gpu_is_told(stored):
 def test_linking_is_never_ok_and_a_real_import_wins(stored):
     elsewhere = {"cause": "other-platform", "message": "It is for macos-arm64."}
     stored.add("2.14-1.1.0", problem=elsewhere, links={"loads": True})
-    assert (stored.row().verdict, "It links" in stored.row().reason) == ("not-run", True)
+    assert (stored.row().verdict, "plugin fits" in stored.row().reason) == ("not-run", True)
     broken = {"loads": False, "missing": ["_f"], "demangled": ["f"]}
     stored.add("2.14-1.1.0", problem=elsewhere, links=broken)
     assert (stored.row().verdict, "not run" in stored.row().why) == ("wont-load", True)

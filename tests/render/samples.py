@@ -4,7 +4,9 @@ import random
 
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.diagnosis import Cure, Diagnosis
-from pinprobe.model.report import Chart, Series, Speed, Table, Training
+from pinprobe.model.links import LinkReport
+from pinprobe.model.report import Cell, Chart, Finding, Listing, Row, Series, Speed, Table, Training
+from pinprobe.report import words
 
 AWKWARD = "</script><img src=x><b>a|b</b> \"'&amp; [red]x[/red] {{ 7 * 7 }} ]]> \x1b[2J\x00\ufffe"
 SPELT_OUT = AWKWARD.replace("\x1b", r"\x1b").replace("\x00", r"\x00").replace("\ufffe", r"\ufffe")
@@ -64,6 +66,35 @@ def _filled(cell, check, workload, draw):
     return cell.model_copy(update={"check": check, "workload": workload, **evidence})
 
 
+def varied(report):
+    """The faulty pair with findings of more checks, and a pair for a Mac that didn't run."""
+    row = report.pairs[1]
+    ours = {"blames": "plugin", "ops": ["Relu"]}
+    row.findings += [
+        Finding(kind="wrong-op", check="ops", phase=f"relu-{n}", summary=f"relu-{n}.", **ours)
+        for n in range(10)
+    ]
+    slow = {"check": "speed", "workload": "bilstm", "summary": "Slow."}
+    row.findings.append(Finding(kind="regresses", **slow, **ours))
+    marks = {2: "agrees", 3: "differs", 4: "not reached"}
+    source = Listing(file="train.py", text="import keras\nfit()\nsave()\nload()", marks=marks)
+    noise = [Series(label="this pair", x=[1, 2, 3], y=[0, 0.04, 0.01])]
+    memory = Chart(title="Memory", x_label="step", y_label="MB", series=noise, least_span=20)
+    row.cells += [
+        Cell(check="ops", verdict="wrong-op", summary="relu-0."),
+        Cell(check="speed", workload="cnn", verdict="ok", summary=""),
+        Cell(verdict="regresses", **slow),
+        Cell(check="script", verdict="diverges", summary="", listings=[source]),
+        Cell(check="memory", verdict="ok", summary="", charts=[memory]),
+    ]
+    pins = {"tensorflow": "2.14", "plugin": "1.1.0", "plugin_name": "tensorflow-metal"}
+    mac = Row(id="mac", verdict="not-run", platform="macos-arm64", machine=row.machine, **pins)
+    mac.title, mac.links = words.title(mac), LinkReport(loads=True)
+    mac.cells = [Cell(check="links", verdict="not-run", summary=mac.links.summary())]
+    report.pairs.append(mac)
+    return report
+
+
 def awkward(report):
     """The faulty pair's row, with awkward text wherever a user's or a library's text can be."""
     row = report.pairs[-1]
@@ -77,5 +108,6 @@ def awkward(report):
     series = [Series(label="<b>bold</b>", x=[1, 2, 3], y=[1, float("nan"), float("inf")])]
     cell.charts = [Chart(title=AWKWARD, x_label="<i>x</i>", y_label=AWKWARD, series=series)]
     cell.tables = [Table(title=AWKWARD, columns=[AWKWARD], rows=[[AWKWARD]])]
+    cell.listings = [Listing(file=AWKWARD, text=AWKWARD, marks={1: "differs"})]
     report.recommendation.summary = report.recommendation.command = AWKWARD
     return report

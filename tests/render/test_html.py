@@ -49,48 +49,147 @@ def visit(browser, tmp_path):
 
 
 def line(page, name):
-    return page.locator("#overview tr", has=page.get_by_role("link", name=name, exact=True))
+    return page.locator("#overview tr", has=page.get_by_text(name, exact=True))
+
+
+def at(page, address):
+    return page.locator(f'[id="pair/{address}"]')
+
+
+def listed(page):
+    return page.locator("#overview tbody tr:visible .id")
 
 
 def test_a_real_runs_cell_leads_to_its_evidence(ran, report, visit):
     page = visit(ran.folder / "reports/report.html")
-    expect(page.locator("#advice")).to_be_in_viewport()
-    expect(page.locator("#advice")).to_contain_text(report.recommendation.command)
+    advice = page.locator("#advice")
+    expect(advice).to_be_in_viewport()
+    for text in (report.recommendation.command, report.recommendation.reason, "on Linux", "h5py=="):
+        expect(advice).to_contain_text(text)
     expect(line(page, GOOD)).to_contain_text("recommended")
-    line(page, BAD).get_by_role("link", name="diverges").last.click()
-    check = page.locator("#pair-2-numerics")
-    expect(check).to_be_focused()
-    expect(check).to_contain_text(report.pairs[1].findings[0].summary)
+    line(page, BAD).get_by_role("link", name="wrong results").last.click()
+    cell = at(page, f"{BAD}/numerics/dense.py")
+    expect(cell).to_be_focused()
+    expect(cell).to_contain_text(report.pairs[1].findings[0].summary)
     chart = report.pairs[1].cells[-1].charts[0]
-    drawn = check.locator(".chart").first
+    drawn = cell.locator(".chart").first
     expect(drawn.locator(".legendtext")).to_have_text([series.label for series in chart.series])
     assert drawn.evaluate("e => e.data[0].y") == pytest.approx(chart.series[0].y, rel=1e-4)
+    assert drawn.evaluate("e => e.layout.shapes[0].x0") == report.pairs[1].findings[0].step
     dashes = drawn.evaluate("e => e.data.map(curve => curve.line.dash)")
     assert len(set(dashes)) == len(dashes)
-    page.get_by_text("The lock's differences from the baseline").click()
-    expect(page.locator("#pair-2 tr", has_text="toy-plugin")).to_contain_text("absent")
+    page.get_by_text("Packages that differ from the baseline's").click()
+    expect(at(page, BAD).locator("tr", has_text="toy-plugin")).to_contain_text("absent")
+
+
+def test_a_red_pair_leads_with_its_cause_and_the_next_command(report, visit):
+    page = visit(samples.varied(report), f"#pair/{BAD}")
+    pair = at(page, BAD)
+    expect(pair.locator(".lead")).to_contain_text(
+        "Wrong results on dense.py. The plugin is at fault"
+    )
+    expect(pair.locator(".command").first).to_contain_text(f"pinprobe diagnose {BAD}")
+    expect(pair.locator(".command").first).to_be_in_viewport()
+    expect(pair.locator(".findings > li")).to_have_count(3)
+    expect(pair.locator(".findings")).to_contain_text("10 op tests that run Relu fail")
+
+
+def test_every_link_has_a_target_and_every_finding_an_address_that_opens_it(report, visit):
+    page = visit(samples.varied(report))
+    ids = page.eval_on_selector_all("[id]", "parts => parts.map(part => part.id)")
+    links = page.eval_on_selector_all("a[href]", "links => links.map(a => a.hash.slice(1))")
+    assert len(ids) == len(set(ids))
+    assert set(links) <= set(ids)
+    findings = page.eval_on_selector_all(".finding", "parts => parts.map(part => part.id)")
+    assert len(findings) == len(report.pairs[1].findings)
+    report.pairs.reverse()
+    page = visit(report, f"#{findings[-2]}")
+    expect(page.locator(".finding:focus")).to_contain_text("relu-9")
+    expect(page.locator(".finding:focus")).to_be_in_viewport()
+
+
+def test_a_slowdowns_link_opens_on_the_slow_workload(report, visit):
+    page = visit(samples.varied(report))
+    line(page, BAD).get_by_role("link", name="slower").click()
+    expect(page.locator(".cell:focus > p").first).to_contain_text("slower bilstm")
+
+
+def test_the_address_follows_the_open_pair_and_the_filter(report, visit):
+    page = visit(samples.varied(report))
+    expect(listed(page)).to_have_text([GOOD, BAD, "mac"])
+    for words, found in [("apple", ["mac"]), ("GPU", ["mac"]), ("bilstm", [BAD])]:
+        page.get_by_label("Filter pairs").fill(words)
+        expect(listed(page)).to_have_text(found)
+    page.get_by_label("Result", exact=True).select_option("wrong-op")
+    at(page, BAD).locator("> summary").click()
+    assert page.url.endswith(f"#pair/{BAD}?find=bilstm&result=wrong-op")
+    page.reload()
+    expect(listed(page)).to_have_text([BAD])
+    expect(at(page, BAD).locator(".lead")).to_be_in_viewport()
+    for _ in range(3):
+        page.go_back()
+    expect(page.get_by_label("Filter pairs")).to_have_value("")
+    expect(listed(page)).to_have_count(3)
+
+
+def test_a_mac_pair_says_what_it_is_and_how_to_get_a_result(report, visit):
+    page = visit(samples.varied(report), "#pair/mac")
+    expect(page.locator("#advice")).to_contain_text(
+        "For a Mac with Apple silicon there is no answer"
+    )
+    expect(at(page, "mac")).to_contain_text(
+        "TensorFlow 2.14 + tensorflow-metal 1.1.0, Apple silicon"
+    )
+    expect(at(page, "mac").locator(".lead")).to_contain_text("through Metal")
+    expect(at(page, "mac").locator("pre").first).to_have_text("pinprobe run --pair mac")
+    marks = "links => links.map(a => getComputedStyle(a, '::before').content)"
+    assert len(set(line(page, "mac").locator("a.badge").evaluate_all(marks))) == 2
+
+
+@pytest.mark.parametrize("refused", [False, True])
+def test_copy_copies_and_says_so(report, visit, refused):
+    page = visit(report)
+    if refused:
+        page.evaluate("() => { navigator.clipboard.writeText = () => Promise.reject() }")
+    page.locator("#advice button").first.click()
+    expect(page.locator("#advice button").first).to_have_text("Copied")
+    page.get_by_label("Filter pairs").press("ControlOrMeta+V")
+    expect(page.get_by_label("Filter pairs")).to_have_value(report.recommendation.command)
+
+
+def test_a_scripts_lines_are_marked_and_memory_noise_looks_flat(report, visit):
+    page = visit(samples.varied(report), f"#pair/{BAD}/script")
+    rows = at(page, f"{BAD}/script").locator(".source tr")
+    expect(rows).to_have_text(
+        ["1import keras", "agrees2fit()", "differs3save()", "not reached4load()"]
+    )
+    memory = at(page, f"{BAD}/memory")
+    memory.get_by_text("Plots").click()
+    expect(memory.locator(".js-line")).to_be_visible()
+    low, high = memory.locator(".chart").evaluate("e => e.layout.yaxis.range")
+    assert high - low == pytest.approx(20)
 
 
 def test_the_keyboard_reaches_the_evidence(report, visit):
-    page = visit(report)
+    page, cell = visit(report), f"{GOOD}/numerics/dense.py"
     for _ in range(20):
         page.keyboard.press("Tab")
-        if page.evaluate("document.activeElement.hash") == "#pair-1-numerics":
+        if page.evaluate("document.activeElement.hash") == f"#pair/{cell}":
             break
     page.keyboard.press("Enter")
-    expect(page.locator("#pair-1-numerics")).to_be_focused()
+    expect(at(page, cell)).to_be_focused()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("#pair-1-numerics details[open]")).to_have_count(1)
+    expect(at(page, cell).locator("details[open]")).to_have_count(1)
 
 
 def test_a_dark_phone_needs_no_sideways_scrolling(report, visit):
     phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark"}
-    page = visit(samples.large(report, 3), "#pair-2-speed", **phone)
-    ratios = page.locator("#pair-2-speed .chart").first
+    page = visit(samples.large(report, 3), "#pair/copy-001/speed", **phone)
+    ratios = at(page, "copy-001/speed").locator(".chart").first
     expect(ratios.locator(".xerror")).to_have_count(6)
-    page.locator("#pair-2-numerics").scroll_into_view_if_needed()
-    plot = page.locator("#pair-2-numerics .nsewdrag").first.bounding_box()
+    at(page, "copy-001/numerics/cnn").scroll_into_view_if_needed()
+    plot = at(page, "copy-001/numerics").locator(".nsewdrag").first.bounding_box()
     assert min(plot["width"], plot["height"]) > 180
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     shade = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
@@ -104,13 +203,13 @@ def test_200_pairs_are_small_and_can_be_filtered(report, visit, tmp_path):
     assert (tmp_path / "attached.html").stat().st_size < 10_000_000
     shown = page.locator("#overview tbody tr:visible")
     expect(shown).to_have_count(200)
-    page.get_by_label("Verdict").select_option("diverges")
+    page.get_by_label("Result", exact=True).select_option("diverges")
     expect(shown).to_have_count(100)
     page.get_by_label("Filter pairs").fill("COPY-19")
     expect(shown).to_have_count(5)
     expect(page.locator(".pair:visible")).to_have_count(5)
-    shown.last.locator("a[href$=memory]").click()
-    expect(page.locator("#pair-200-memory .chart").first.locator(".js-line").first).to_be_visible()
+    shown.last.locator("a[href*=memory]").click()
+    expect(at(page, "copy-199/memory").locator(".js-line").first).to_be_visible()
     # A square of the release grid leads to its pair, even one that the filter has hidden.
     page.locator(".grid tbody tr").nth(2).get_by_role("link").nth(4).click()
     expect(page.locator(".pair > summary:focus")).to_contain_text("copy-024")
@@ -119,18 +218,21 @@ def test_200_pairs_are_small_and_can_be_filtered(report, visit, tmp_path):
 @pytest.mark.parametrize("most_unpacked", [html.MOST_UNPACKED, 0])
 def test_users_text_stays_text(report, visit, monkeypatch, most_unpacked):
     monkeypatch.setattr(html, "MOST_UNPACKED", most_unpacked)
-    page = visit(samples.awkward(report), "#pair-2-numerics")
-    expect(page.locator("#pair-2 .legendtext")).to_have_text("<b>bold</b>")
-    expect(page.locator("#pair-2 .xtitle")).to_have_text("<i>x</i>")
-    for place in ("#advice pre", "#pair-2 h3", "#pair-2-numerics .log", "#pair-2 figcaption"):
-        assert page.locator(place).text_content() == samples.SPELT_OUT
+    page = visit(samples.awkward(report))
+    page.locator("#overview a").last.click()
+    pair = page.locator(".pair").last
+    expect(pair.locator(".legendtext")).to_have_text("<b>bold</b>")
+    expect(pair.locator(".xtitle")).to_have_text("<i>x</i>")
+    assert page.locator("#advice pre").first.text_content() == samples.SPELT_OUT
+    for place in ("h3 small", ".cell .log", "figcaption", ".source pre"):
+        assert pair.locator(place).text_content() == samples.SPELT_OUT
     assert page.locator("img, b").count() == 0
 
 
 def test_the_verdicts_can_be_read_without_javascript(report, visit):
     page = visit(report, java_script_enabled=False)
-    page.locator("#pair-2 > summary").click()
-    expect(page.locator("#pair-2 .findings")).to_contain_text(report.pairs[1].why)
+    at(page, BAD).locator("> summary").click()
+    expect(at(page, BAD).locator(".findings")).to_contain_text(report.pairs[1].why)
 
 
 def test_thinning_keeps_the_ends_and_a_spike():

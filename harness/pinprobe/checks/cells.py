@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from pinprobe.checks import failures, plugin
-from pinprobe.checks.judgement import Judgement
+from pinprobe.checks.judgement import Judgement, side_label
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.base import KINDS, Witness
 from pinprobe.model.record import Result
@@ -13,7 +13,7 @@ from pinprobe.model.report import Cell, Finding, Speed, Verdict
 from pinprobe.support.units import listing
 from pinprobe.worker.protocol import Described, Gap, Note, Skipped, StoppedAtFit, Written
 
-UNHIDDEN = "The plugin could not be hidden, so there was no control. Does the workload load it?"
+UNHIDDEN = "It could not be run without the plugin, for comparison. Does the workload load it?"
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _judge(result: Result) -> Judgement:
     elif result.subject.events and not result.subject.one(Skipped):
         judgement = CHECKS[result.check].judge(result)
     elif not failure:
-        judgement.undecided = "The probe measured nothing."
+        judgement.undecided = "Nothing was measured."
     if unhidden:
         judgement.undecided = UNHIDDEN
         judgement.gaps.append(UNHIDDEN)
@@ -103,7 +103,8 @@ def _gaps(result: Result) -> list[str]:
         gaps.append(f"Not compared with the baseline: {result.no_baseline}.")
     for side, trace in result.witnesses().items():
         if trace.failure and not result.subject.failure:
-            gaps.append(f"The {side} stopped early: {failures.gist(trace.failure.message)}.")
+            why = failures.gist(trace.failure.message)
+            gaps.append(f"The {side_label(result, side)} stopped early: {why}.")
     if (stop := result.subject.one(StoppedAtFit)) and not result.whole:
         gaps.append(
             f"{Path(stop.file).name} was run only as far as its first fit, at line {stop.line}. "

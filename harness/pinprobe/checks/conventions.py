@@ -62,5 +62,5 @@ def explain(result: Result, judgement: Judgement) -> None:
         else:
             judgement.gaps.append(
                 f"{found.name} makes other images from the same draws in {found.ours} than in "
-                f"{found.theirs}, so it was turned off on every side."
+                f"{found.theirs}, so it was turned off in both."
             )

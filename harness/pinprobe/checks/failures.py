@@ -66,7 +66,7 @@ def everywhere(result: Result, failure: Failure) -> str | None:
         return None
     what = f"{_place(result, failure)}{gist(failure.message)}"
     if others:
-        return f"{result.workload} fails on every side, so the fault may be its own: {what}."
+        return f"{result.workload} fails in every environment, so the fault may be its own: {what}."
     if failure.phase in LOADING:
         return f"{result.workload} fails, with no other pair to show whose fault that is: {what}."
     return None

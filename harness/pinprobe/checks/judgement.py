@@ -48,6 +48,13 @@ def backend_of(result: Result) -> str:
     return result.subject.runtime.backend if result.subject.runtime else "tensorflow"
 
 
+def side_label(result: Result, side: str) -> str:
+    """To follow "the", or to stand alone in a legend."""
+    return (
+        f"baseline {result.baseline_id}" if side != "control" else f"run {side_name(result, side)}"
+    )
+
+
 def side_name(result: Result, side: str) -> str:
     """To follow a figure, as in "0.5 without the plugin"."""
     if side != "control":

@@ -15,6 +15,7 @@ BOOKKEEPING = re.compile(
     r"(Switch|SwitchN|Merge|Enter|Exit|NextIteration|LoopCond|If|While|Case|PartitionedCall)$"
 )
 """Variable reads and updates, copies, and constant, shape and control ops."""
+ON_THE_CPU = "CPU (plugin)"
 
 
 def executed(traces: Iterable[Trace]) -> list[ExecutedOp]:
@@ -35,7 +36,7 @@ def device(ops: list[ExecutedOp], runtime: Runtime | None) -> str | None:
         return None
     used = {op.device for op in work(ops) if op.plugin}
     if used <= {"CPU"}:
-        return "CPU (plugin)" if used else "CPU"
+        return ON_THE_CPU if used else "CPU"
     names = {d.type: d.name for d in runtime.devices} if runtime else {}
     return ", ".join(
         kind + (f" ({names[kind]})" if names.get(kind, kind) not in ("", kind) else "")

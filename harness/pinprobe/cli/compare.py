@@ -9,7 +9,6 @@ examples:
 """
 
 import argparse
-import os
 import re
 from pathlib import Path
 
@@ -108,7 +107,7 @@ def execute(args: argparse.Namespace) -> int:
         report = compare.run(plan, session, progress)
         if not args.no_cures:
             report = interruptible(session, lambda: offer(report, plan, session, progress))
-    lines = render.lines(report, os.path.relpath(matrix.path), matrix.find_links)
+    lines = render.lines(report)
     print(report.model_dump_json(indent=1) if args.json else "\n".join(map(printable, lines)))
     progress.say(f"The report is in {plan.out / 'report.html'}")
     doubted = any(not row.upgrade or row.upgrade.answer != "safe" for row in report.pairs[1:])

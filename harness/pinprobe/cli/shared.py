@@ -122,7 +122,7 @@ def conclude(
     if args.json:
         print(report.model_dump_json(indent=1))
     else:
-        terminal.show(report.model_copy(update={"pairs": rows}), terminal.console())
+        terminal.show(report, terminal.console(), only)
     aside = Progress()
     aside.say(f"The report is in {out / 'report.html'}")
     platforms = args.require_platform

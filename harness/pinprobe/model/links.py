@@ -30,11 +30,11 @@ class LinkReport(Model):
     def summary(self) -> str:
         """One sentence for a report."""
         if not self.applies:
-            return "Not applicable: only TensorFlow's plugins are checked for their links."
+            return "Not applicable: this check reads only TensorFlow's plugins."
         if self.loads is None:
-            return f"The links couldn't be checked: {self.reason}"
+            return f"It isn't known whether the plugin can load: {self.reason}"
         if self.loads:
-            return "It links (read from the binaries, not run)."
+            return "The plugin fits this TensorFlow (read from the binaries, not run)."
         shown = self.demangled[:3]
         more = len(self.demangled) - len(shown)
         listed = "; ".join(shown) + (f"; and {more} more" if more else "")

@@ -44,6 +44,9 @@ class Chart(Model):
     y_label: str
     series: list[Series]
     log: bool = False
+    caption: str = Field("", description="How to read it.")
+    least_span: float = Field(0, description="Of the y axis, so that noise doesn't fill it.")
+    marked_x: float | None = Field(None, description="The place that the finding names.")
 
 
 class Table(Model):
@@ -118,6 +121,7 @@ class Row(Model):
     """One pair on one machine."""
 
     id: str
+    title: str = Field("", description="What the pair is, for people.")
     verdict: Verdict
     reason: str | None = None
     packages: dict[str, str] = Field({}, description="What the probe saw installed.")
@@ -149,6 +153,7 @@ class Row(Model):
     edits: list[Edit] = Field([], description="The lines to change in the project's files.")
     after_editing: str | None = None
     existing: bool = Field(False, description="It is a user's own environment.")
+    install: str | None = Field(None, description="The command that installs it, on its platform.")
     shared: list[str] = Field([], exclude=True)
     shrunken: set[str] = Field(set(), exclude=True)
 
@@ -166,12 +171,21 @@ class Row(Model):
 
 
 class Standing(Model):
-    """A sound pair's time to train, timed in turns against the others."""
+    """A pair's time to train, timed in turns against the others."""
 
     id: str
-    ratio: float | None = Field(None, description="Over the chosen pair's. None if not timed.")
+    ratio: float | None = Field(None, description="Above 1 is slower. None if not timed.")
     interval: tuple[float, float] | None = None
     seconds: dict[str, float] = Field({}, description="Its time per step, by workload.")
+
+
+class SpeedTable(Model):
+    """One machine's pairs against one of them, by ratios that were each timed in turns."""
+
+    workload: str
+    against: str
+    platform: str | None = None
+    pairs: list[Standing]
 
 
 class Recommendation(Model):
@@ -192,5 +206,10 @@ class Report(Model):
     pairs: list[Row]
     recommendation: Recommendation
     date: datetime
+    platform: str | None = Field(None, description="What the recommendation is for.")
+    speed_tables: list[SpeedTable] = []
+    options: list[str] | None = Field(
+        [], description="With these, a command finds this matrix and folder. None with no file."
+    )
     notes: list[str] = Field([], description="What is true of every pair.")
     problems: list[str] = Field([], description="Stored files that could not be read.")

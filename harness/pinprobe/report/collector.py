@@ -1,5 +1,6 @@
 """Judge the stored records into a report. It walks the matrix, so every pair gets a row."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,9 +16,9 @@ from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
 from pinprobe.model.report import Report, Row
-from pinprobe.report import upgrade
+from pinprobe.report import upgrade, words
 from pinprobe.report.ranking import Timings
-from pinprobe.report.recommend import recommend
+from pinprobe.report.recommend import install_command, recommend
 from pinprobe.report.rows import bare_row, judge_pair, needs_peers
 from pinprobe.store import races
 from pinprobe.store import records as store
@@ -64,20 +65,40 @@ def collect(
         by_pair[pair.id] = _rows(pair, store.read(paths[pair.id]), present, first)
     rows = [row for rows in by_pair.values() for row in rows]
     for row in rows:
-        row.diagnosis = _diagnosis(out, row, present)
+        row.title, row.diagnosis = words.title(row), _diagnosis(out, row, present)
+        if row.lock and not row.existing:
+            row.install = install_command(row, matrix.find_links)
         if project := matrix.by_id[row.id].project:
             upgrade.describe(row, project, rows)
     here = [row for row in rows if row.machine and row.machine.id == present.machine]
-    timings = Timings(here, races.load([out, *others]), matrix.file.limits.slowdown)
+    raced, limit = races.load([out, *others]), matrix.file.limits.slowdown
+    timings = Timings(here, raced, limit)
     best, recommendation = recommend(here, timings, required_checks(matrix), matrix.find_links)
+    elsewhere: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if row.machine and row.machine.id != present.machine:
+            elsewhere[row.machine.id].append(row)
+    each = [timings, *(Timings(some, raced, limit) for some in elsewhere.values())]
     return Report(
         recommended=best.id if best else None,
         pairs=rows,
         recommendation=recommendation,
         date=datetime.now(UTC),
+        platform=next((row.platform for row in here if row.packages), None),
+        speed_tables=[t for timed in each for t in timed.tables(best.id if best else None)],
+        options=_options(matrix, out) if matrix.path.exists() else None,
         notes=list(dict.fromkeys(note for row in rows for note in row.shared)),
         problems=problems,
     )
+
+
+def _options(matrix: Matrix, out: Path) -> list[str]:
+    path = os.path.relpath(matrix.path)
+    usual = matrix.folder / Path(matrix.file.out or "reports").expanduser()
+    return [
+        *(["--matrix", path] if path != "matrix.toml" else []),
+        *(["--out", os.path.relpath(out)] if out.resolve() != usual.resolve() else []),
+    ]
 
 
 def required_checks(matrix: Matrix) -> list[str]:

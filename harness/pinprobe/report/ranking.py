@@ -17,7 +17,7 @@ from pinprobe.checks.statistics import Ratio
 from pinprobe.environments.releases import BUILDS
 from pinprobe.model.job import digest
 from pinprobe.model.record import Race
-from pinprobe.model.report import Row, Speed, Standing
+from pinprobe.model.report import Row, Speed, SpeedTable, Standing
 from pinprobe.support.units import duration, listing
 
 TRAINING = ("fit", "step")
@@ -57,6 +57,28 @@ class Timings:
                     found[far] = Ratio(so_far.log - step.log, hypot(so_far.margin, step.margin))
                     pending.append(far)
         return found
+
+    def tables(self, first: str | None) -> list[SpeedTable]:
+        """For each workload, every pair against `first`, or against the one with most ratios."""
+        tables = []
+        for workload in dict.fromkeys(workload for _, workload in self.seconds):
+            rows = [row for row in self.rows.values() if (row.id, workload) in self.seconds]
+            while rows:
+                other = max(rows, key=lambda r: (r.id == first, len(self._ratios[r.id, workload])))
+                ratios, step = self.against(other.id, workload), self.seconds[other.id, workload]
+                standings = [
+                    Standing(
+                        id=name,
+                        ratio=round(ratio.value, 4),
+                        interval=(round(ratio.low, 4), round(ratio.high, 4)),
+                        seconds={workload: step * ratio.value},
+                    )
+                    for name, ratio in sorted(ratios.items(), key=lambda item: item[1].log)
+                ]
+                where = {"workload": workload, "against": other.id, "platform": other.platform}
+                tables.append(SpeedTable.model_validate({**where, "pairs": standings}))
+                rows = [row for row in rows if row.id not in ratios]
+        return tables
 
     def _add(self, pair: str, other: str, timed: Speed | Race) -> None:
         if not timed.ratio:
@@ -100,7 +122,7 @@ class Ranking:
 
     def reason(self) -> str:
         best, against = self.best, self._against(self.best)
-        start = f"Of the {len(self.rows)} sound pairs on {best.platform}, {best.id} is the"
+        start = f"Of the {len(self.rows)} pairs that passed on {best.platform}, {best.id} is the"
         timed = [row for row in self.rows if row is not best and row.id in against]
         if not timed:
             return f"{start} newest; it has not been timed against the others."
@@ -124,7 +146,10 @@ class Ranking:
         if untimed and self.workloads:
             yield f"Not timed against {listing(untimed)}: `pinprobe run --resume` does that."
         elif len(self.rows) > 1 and self._toys and self._toys == self.workloads:
-            yield f"{listing(self._toys)} is shrunken, which favours the CPU. Use --profile full."
+            yield (
+                f"The quick profile runs a small version of {listing(self._toys)}, which favours "
+                "the CPU. Use --profile full."
+            )
 
     def _standings(self) -> Iterator[Standing]:
         best, against = self.best, self._against(self.best)

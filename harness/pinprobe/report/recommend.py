@@ -11,6 +11,7 @@ from pinprobe.environments.index.settings import index_settings, local_path
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Recommendation, Row
 from pinprobe.report.ranking import Ranking, Timings, workloads_of
+from pinprobe.report.words import named, sentence
 from pinprobe.support.privacy import HIDDEN
 from pinprobe.support.units import listing
 
@@ -47,7 +48,7 @@ def recommend(
         )
         return None, advice
     advice.to_time = ranking.to_time()
-    advice.summary = f"Install {best.id}, on Python {best.python}."
+    advice.summary = f"Install {best.id} ({best.title}), on Python {best.python}."
     if best.existing or any(row.upgrade and row.upgrade.against == best.id for row in rows):
         advice.summary = f"Keep {best.id}, which is what you have."
     if not best.existing:
@@ -103,13 +104,13 @@ def _why_alone(best: Row, sound: list[Row], checks: Sequence[str]) -> str:
         if len(lacking := _lacking(row, checks)) > len(_lacking(best, checks)):
             return f"{row.id} lacks {listing(lacking)}"
         if wrong := (row.kinds & WRONG_RESULTS) - best.kinds:
-            return f"{row.id} has {listing(sorted(wrong))}"
+            return f"{row.id} has {listing([named(kind) for kind in sorted(wrong)])}"
         return f"{row.id} can't run {listing(sorted(workloads_of(best) - workloads_of(row)))}"
 
     others = [flaw(row) for row in sound if row is not best]
     if not others:
         return f"{best.id} is the only pair that ran on {best.platform} without a serious finding."
-    return f"Of the sound pairs on {best.platform}, {best.id} is ahead: {listing(others, 4)}."
+    return f"Of the pairs that passed on {best.platform}, {best.id} is ahead: {listing(others, 4)}."
 
 
 def _caveats(row: Row) -> list[str]:
@@ -119,7 +120,7 @@ def _caveats(row: Row) -> list[str]:
     ]
     for finding in row.findings:
         where = f" on {finding.workload}" if finding.workload else ""
-        caveats.append(f"{finding.kind}{where}: {finding.summary}")
+        caveats.append(f"{sentence(named(finding.kind))}{where}: {finding.summary}")
     slow = {finding.workload for finding in row.findings if finding.kind == "slower-than-cpu"}
     for cell in row.cells:
         caveats += cell.advice if cell.verdict in AGAINST_TIME and cell.workload in slow else []

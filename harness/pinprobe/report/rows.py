@@ -101,7 +101,7 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
         row.moved = lock.moved
         if lock.caps:
             row.notes.append(
-                f"Its bare version gets the caps that it needs: {', '.join(lock.caps)}."
+                f"Installed with {' and '.join(lock.caps)}, which this release needs to work today."
             )
     for result in results:
         row.packages = result.subject.packages or row.packages
@@ -117,8 +117,8 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
         row.notes.append(f"This machine's {record.machine.gpu} went unused.")
     if record.machine.virtual_gpu:
         row.notes.append(
-            "This ran on a virtual Mac, whose GPU lacks Metal Performance Shaders, so no finding "
-            "is blamed on the plugin. Run it on a real Mac."
+            "This ran on a virtual Mac, whose GPU lacks Metal Performance Shaders, so a fault "
+            "may not be the plugin's. Run it on a real Mac."
         )
 
 
@@ -131,7 +131,7 @@ def _imports(row: Row, state: State, results: list[Result]) -> None:
         if lacking and finding.kind in ("wont-load", "crashes") and finding.blames != "plugin":
             caps = ", ".join(f'"{cap}"' for cap in lacking)
             finding.summary += (
-                f" This release needs a cap that its pin lacks: add extra = [{caps}]."
+                f" This release needs older packages than pip chose: add extra = [{caps}]."
             )
     if state.links:
         imported = any(result.subject.runtime for result in results)
@@ -160,7 +160,10 @@ def _links(row: Row, links: LinkReport, imported: bool, failed: list[Finding]) -
         cell.summary += " Yet the real import failed, and that counts."
         row.notes.append(cell.summary)
     elif links.loads and imported:
-        cell.verdict, cell.summary = "ok", "It links, and the real import worked."
+        cell.verdict, cell.summary = (
+            "ok",
+            "The plugin fits this TensorFlow, and a real import worked.",
+        )
     elif links.loads is None and links.applies:
         row.notes.append(cell.summary)
     return cell

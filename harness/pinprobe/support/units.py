@@ -1,5 +1,7 @@
 """Figures as the reports write them."""
 
+from decimal import Decimal
+
 
 def size(count: float) -> str:
     for unit, scale in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
@@ -13,6 +15,11 @@ def duration(seconds: float) -> str:
         if seconds >= scale * least:
             return f"{seconds / scale:.3g} {unit}" if seconds < 999 * scale else f"over 999 {unit}"
     return f"{seconds * 1000:.3g} ms"
+
+
+def percent(share: float) -> str:
+    """To two figures, and never with an exponent."""
+    return f"{Decimal(f'{100 * share:.2g}'):,f}%"
 
 
 def listing(names: list[str], most: int = 8) -> str:

@@ -8,7 +8,7 @@ from math import ceil, inf, isfinite
 
 from pinprobe.checks import conventions
 from pinprobe.checks.convergence.record import Rerun
-from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
 from pinprobe.checks.tolerances import SPREADS, USELESS
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Chart, Finding, Series, Training
@@ -99,16 +99,18 @@ def judge(result: Result) -> Judgement:
         beside = {side: runs[size] for side, runs in others.items() if size in runs}
         finding = _judge_one(result, history, beside, judgement.notes)
         for side, other in beside.items():
-            _compare(history, side, other, judgement)
+            _compare(history, side, side_label(result, side), other, judgement)
         if finding and not judgement.findings:
             judgement.findings.append(finding)
         verdict = "diverges" if finding else "ok"
         judgement.trainings.append(
             Training(batch_size=size, epochs=len(history.epochs), verdict=verdict)
         )
-        judgement.charts += _charts(history, beside)
+        judgement.charts += _charts(
+            history, {side_label(result, s): run for s, run in beside.items()}
+        )
     judgement.absolute = any(run.losses and not run.run.custom for run in ours.values())
-    judgement.passed = _covered(list(ours.values()), judgement)
+    judgement.passed = _covered(result, list(ours.values()), judgement)
     conventions.explain(result, judgement)
     if not ours:
         judgement.undecided = "It trained at no batch size of the sweep."
@@ -138,12 +140,12 @@ def needs_reruns(subject: Trace, witness: Trace) -> bool:
     )
 
 
-def _compare(history: History, side: Side, other: History, judgement: Judgement) -> None:
+def _compare(history: History, side: Side, who: str, other: History, judgement: Judgement) -> None:
     """Note how closely the two curves could be held together."""
     if side == "subject" or not (history.losses and other.losses):
         return
     judgement.compared_with.add(side)
-    place = f"At batch size {history.run.batch}, the loss was compared with the {side}'s only"
+    place = f"At batch size {history.run.batch}, the loss was compared with the {who} only"
     if not (history.shared and other.shared):
         judgement.gaps.append(f"{place} roughly, since the random draws were not the same.")
     elif other.allowances()[-1] > USELESS * max(map(abs, other.losses)):
@@ -158,7 +160,7 @@ def _judge_one(
     control_has_it = None if control is None else control.symptom() is not None
     if symptom and beside and not history.run.own and all(h.symptom() for h in beside.values()):
         notes.append(
-            f"At batch size {size} {symptom}, on every side: that setting doesn't suit it."
+            f"At batch size {size} {symptom}, in every environment: that setting doesn't suit it."
         )
         return None
     for side, other in beside.items():
@@ -193,23 +195,22 @@ def _judge_one(
     )
 
 
-def _covered(runs: list[History], judgement: Judgement) -> str:
+def _covered(result: Result, runs: list[History], judgement: Judgement) -> str:
     if not runs:
         return ""
     epochs = min(len(history.epochs) for history in runs)
     steps = max(history.steps for history in runs)
     sizes = ", ".join(str(history.run.batch) for history in runs)
     what = "Healthy" if judgement.absolute else "Finite"
-    what += f", and in step with the {' and the '.join(sorted(judgement.compared_with))}," * bool(
-        judgement.compared_with
-    )
+    if others := [side_label(result, side) for side in sorted(judgement.compared_with)]:
+        what += f", and in step with the {' and the '.join(others)},"
     text = f"{what} for {epochs} epochs (up to {steps} steps) at batch sizes {sizes}."
     if epochs < LONG_ENOUGH[0] or steps < LONG_ENOUGH[1]:
         text += " That is too short to show a late divergence; --profile full trains for longer."
     return text
 
 
-def _charts(history: History, beside: dict[Side, History]) -> list[Chart]:
+def _charts(history: History, beside: dict[str, History]) -> list[Chart]:
     accuracy = next((key for key in history.epochs[0].logs if "acc" in key), None)
     charts = []
     for key in filter(None, ["loss", accuracy]):
@@ -217,12 +218,17 @@ def _charts(history: History, beside: dict[Side, History]) -> list[Chart]:
             Series(
                 label=f"{side}, {part}", x=[e.epoch for e in kept], y=[e.logs[name] for e in kept]
             )
-            for side, run in [("pair", history), *beside.items()]
+            for side, run in [("this pair", history), *beside.items()]
             for part, name in (("training", key), ("validation", f"val_{key}"))
             if (kept := [e for e in run.epochs if isfinite(e.logs.get(name, float("nan")))])
         ]
         title = f"{key.capitalize()} at batch size {history.run.batch}"
-        charts += (
-            [Chart(title=title, x_label="epoch", y_label=key, series=series)] if series else []
+        caption = (
+            f"The training {key} should {'fall' if key == 'loss' else 'rise'}, and all training "
+            "curves should lie together. The validation curves are not judged."
         )
+        if series:
+            charts.append(
+                Chart(title=title, x_label="epoch", y_label=key, series=series, caption=caption)
+            )
     return charts

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
 from pinprobe.checks.memory.record import Samples
 from pinprobe.checks.statistics import slope
 from pinprobe.model.record import Result, Side
@@ -19,6 +19,13 @@ PROCESS_NOISE = 1_500_000
 """The OS's figure wanders by about this much on its own."""
 LEVELLING = 0.6
 CHARTED = 60
+FLAT_MB = 20
+"""Without a leak a plot is at least this high, so that noise looks flat."""
+COUNTS = {
+    "allocated": "as the allocator counts it",
+    "device": "on the device",
+    "process": "as the operating system counts it",
+}
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ def judge(result: Result) -> Judgement:
         beside = {
             side: found[samples.entry] for side, found in others.items() if samples.entry in found
         }
-        judgement.charts += [_chart(samples, beside)] if samples.steps else []
+        judgement.charts += [_chart(result, samples, beside)] if samples.steps else []
         found = growth(samples)
         judgement.figures[samples.entry] = found.rate if found.sustained else 0
         if found.sustained:
@@ -91,7 +98,7 @@ def judge(result: Result) -> Judgement:
     judgement.absolute, judgement.unsure = True, bool(judgement.shared)
     judgement.passed = _covered(watched, grew=judgement.unsure)
     if not any(len(samples.steps) >= FEWEST_SAMPLES for samples in watched):
-        judgement.undecided = "No entry point could be watched."
+        judgement.undecided = "No training or prediction step could be watched."
     return judgement
 
 
@@ -117,8 +124,9 @@ def _judge_growth(
     if others and not below:
         judgement.notes.append(f"{told}; it grows {listing(list(others))} too.")
         judgement.shared.append(
-            f"Memory grows with every step of {samples.entry} in {result.workload}, on every side "
-            "that was watched, so the cause is the workload or something that they all share."
+            f"Memory grows with every step of {samples.entry} in {result.workload}, in every "
+            "environment that was watched, so the cause is the workload or something that they "
+            "all share."
         )
         return []
     control = side_name(result, "control")
@@ -161,13 +169,20 @@ def _covered(watched: list[Samples], grew: bool) -> str:
     return text if soaked else f"{text} To watch for longer: `pinprobe run --soak 30m`."
 
 
-def _chart(samples: Samples, beside: dict[Side, Samples]) -> Chart:
-    which = growth(samples).series if growth(samples).sustained else "process"
+def _chart(result: Result, samples: Samples, beside: dict[Side, Samples]) -> Chart:
+    ours = growth(samples)
+    which = ours.series if ours.sustained else "process"
+    others = [(side_label(result, side), found) for side, found in beside.items() if found.steps]
     series = []
-    for side, found in [("pair", samples), *beside.items()]:
-        every = 1 + len(found.steps) // CHARTED
-        megabytes = [round(value / 1e6, 3) for value in getattr(found, which)]
-        series.append(Series(label=side, x=found.steps[::every], y=megabytes[::every]))
+    for label, found in [("this pair", samples), *others]:
+        every, values = 1 + len(found.steps) // CHARTED, getattr(found, which)
+        megabytes = [round((value - values[0]) / 1e6, 3) for value in values]
+        series.append(Series(label=label, x=found.steps[::every], y=megabytes[::every]))
     return Chart(
-        title=f"Memory in {samples.entry} ({which})", x_label="step", y_label="MB", series=series
+        title=f"Memory in {samples.entry}, {COUNTS[which]}",
+        x_label="step",
+        y_label="MB added since the start",
+        series=series,
+        caption="A leak is a line that keeps climbing. A rise that levels off is only warming up.",
+        least_span=0 if ours.sustained else FLAT_MB,
     )

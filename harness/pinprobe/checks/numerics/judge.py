@@ -9,14 +9,14 @@ from math import isfinite
 
 from pinprobe.checks import conventions
 from pinprobe.checks.failures import gist
-from pinprobe.checks.judgement import Judgement, backend_of, blame, side_name
+from pinprobe.checks.judgement import Judgement, backend_of, blame, side_label, side_name
 from pinprobe.checks.numerics.witness import MISSING, Measure, Witness, own_measures
 from pinprobe.checks.tolerances import USELESS
 from pinprobe.model import base
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Trace
 from pinprobe.model.report import Chart, Finding, Series
-from pinprobe.support.units import listing
+from pinprobe.support.units import listing, percent
 from pinprobe.worker.tasks.numerics.events import Attempt, Tensor
 
 WITNESSES: tuple[base.Witness, ...] = ("reference", "control", "baseline")
@@ -44,9 +44,9 @@ def judge(result: Result) -> Judgement:
     exact = [m for m in measures if m.allowed <= USELESS and m.tensor.step]
     judgement.compared_with = {w for w in WITNESSES if any(m.against == w for m in exact)}
     judgement.passed = _covered(result, tensors, exact, judgement)
-    judgement.charts = _charts(measures, wrong)
+    judgement.charts = _charts(result, measures, wrong)
     for witness in witnesses:
-        _note_loose(witness, measures, exact, judgement)
+        _note_loose(result, witness, measures, exact, judgement)
     if _unheld(result, tensors, exact, judgement) and result.witnesses():
         why = " ".join(judgement.gaps)
         judgement.undecided = f"Its training could not be compared exactly. {why}".strip()
@@ -54,7 +54,11 @@ def judge(result: Result) -> Judgement:
 
 
 def _note_loose(
-    witness: Witness, measures: list[Measure], exact: list[Measure], judgement: Judgement
+    result: Result,
+    witness: Witness,
+    measures: list[Measure],
+    exact: list[Measure],
+    judgement: Judgement,
 ) -> None:
     held = {m.tensor.key for m in exact}
     own = [
@@ -63,7 +67,9 @@ def _note_loose(
     loose = [m for m in own if m.tensor.key not in held]
     if any(m.rough for m in own):
         why = witness.unlike or "some random draws could not be made equal"
-        judgement.undecided = f"The {witness.side} could be compared only by range: {why}."
+        judgement.undecided = (
+            f"The {side_label(result, witness.side)} could be compared only by range: {why}."
+        )
         judgement.gaps.append(judgement.undecided)
     elif loose:
         names = listing(list(dict.fromkeys(m.tensor.label for m in loose)), 4)
@@ -106,7 +112,8 @@ def _witnesses(result: Result, judgement: Judgement) -> list[Witness]:
     for side, trace in result.witnesses().items():
         if any(measure.wrong for measure in own_measures(trace)):
             judgement.gaps.append(
-                f"The {side} itself disagrees with the float64 reference, so it wasn't used."
+                f"The {side_label(result, side)} itself disagrees with the float64 reference, "
+                "so it wasn't used."
             )
         else:
             used.append(Witness(side, trace, result.subject))
@@ -158,7 +165,7 @@ def _how(result: Result, measure: Measure) -> str:
         return f"is made on only one of this pair and {who}: their models train different weights"
     if not isfinite(measure.error):
         return f"differs from {who} in its shape, or is not finite"
-    figures = f"{measure.error:.2g} of its size, where {measure.allowed:.2g} is allowed"
+    figures = f"{percent(measure.error)}, where {percent(measure.allowed)} is allowed"
     if measure.tensor.value is not None and measure.right is not None:
         figures += f" ({measure.tensor.value:.5g} against {measure.right:.5g})"
     return f"differs from {who} by {figures}"
@@ -229,7 +236,7 @@ def _covered(
     return f"{len(held)} of {count} tensors {span} were compared, and agree with {who}."
 
 
-def _charts(measures: list[Measure], wrong: list[Measure]) -> list[Chart]:
+def _charts(result: Result, measures: list[Measure], wrong: list[Measure]) -> list[Chart]:
     """With a finding, only its own tensor, so that every line is about the same numbers."""
     if wrong:
         first = wrong[0].tensor
@@ -242,7 +249,11 @@ def _charts(measures: list[Measure], wrong: list[Measure]) -> list[Chart]:
             share = max(measure.error / measure.allowed, 1e-6)
             worst[measure.against][step] = max(worst[measure.against].get(step, 0), share)
     series = [
-        Series(label=f"against {who}", x=sorted(shares), y=[shares[s] for s in sorted(shares)])
+        Series(
+            label=f"against {_name(result, who) or 'the baseline'}",
+            x=sorted(shares),
+            y=[shares[step] for step in sorted(shares)],
+        )
         for who, shares in worst.items()
     ]
     if not series:
@@ -250,6 +261,9 @@ def _charts(measures: list[Measure], wrong: list[Measure]) -> list[Chart]:
     steps = [min(line.x[0] for line in series), max(line.x[-1] for line in series)]
     series.append(Series(label="tolerance", x=steps, y=[1, 1]))
     title = f"Error of {wrong[0].tensor.label} by step" if wrong else "Largest error by step"
-    return [
-        Chart(title=title, x_label="step", y_label="error / tolerance", series=series, log=True)
-    ]
+    chart = Chart(title=title, x_label="step", y_label="error / tolerance", series=series, log=True)
+    chart.caption = "Below the dotted line is rounding. Above it is a wrong result."
+    if wrong and steps[0] <= wrong[0].tensor.step <= steps[1]:
+        chart.marked_x = wrong[0].tensor.step
+        chart.caption += f" The upright line is step {chart.marked_x}, the first that is wrong."
+    return [chart]

@@ -7,10 +7,12 @@ from pinprobe.checks.judgement import Judgement, backend_of, blame
 from pinprobe.checks.ops.record import Stopped, failures, tolerance, uses_tf32
 from pinprobe.model.record import Result
 from pinprobe.model.report import Finding, Table
-from pinprobe.support.units import listing
+from pinprobe.support.units import listing, percent
 from pinprobe.worker.tasks.ops.events import Deviation, Probed
 
-KERAS_TABLE = "The probes are of keras.ops and Keras's layers. TensorFlow's own are not applicable."
+KERAS_TABLE = (
+    "The op tests are of keras.ops and Keras's layers. TensorFlow's own are not applicable."
+)
 
 
 def judge(result: Result) -> Judgement:
@@ -96,7 +98,8 @@ def _what(deviation: Deviation, probe: Probed, tf32: bool) -> str:
     witness = "its own eager result" if unreferenced else "float64 NumPy"
     if deviation.against_control:
         witness = "the result without the plugin"
-    return f"differs from {witness} by a relative {deviation.error:.2g}, {allowed}"
+    most = percent(tolerance(deviation, tf32))
+    return f"differs from {witness} by {percent(deviation.error)}, where {most} is allowed"
 
 
 def _shapes(words: str) -> str:
@@ -120,7 +123,7 @@ def _stopped(result: Result, stop: Stopped, control: _Control) -> Finding:
 
 
 def _covered(ran: list[Probed], unsupported: int, has_plugin: bool) -> str:
-    text = f"{len(ran)} probes ran"
+    text = f"{len(ran)} op tests ran"
     if has_plugin:
         whole = sum(bool(probe.plugin and not probe.cpu) for probe in ran)
         partly = sum(bool(probe.plugin and probe.cpu) for probe in ran)
@@ -133,17 +136,17 @@ def _covered(ran: list[Probed], unsupported: int, has_plugin: bool) -> str:
 
 def _undecided(ran: list[Probed], count: int, stops: list[Stopped]) -> str | None:
     if stop := next(filter(_is_ours, stops), None):
-        return f"The probe {stop.name} could not be measured: {stop.failure.message}"
+        return f"The op test {stop.name} could not be measured: {stop.failure.message}"
     if alone := [probe.name for probe in ran if probe.saved and probe.plugin]:
-        return f"Nothing could confirm {', '.join(alone)}: the control gave no result."
+        return f"Nothing could confirm {', '.join(alone)}: there was no result without the plugin."
     if len(ran) <= count / 2:
-        return f"Only {len(ran)} of {count} probes could run." if ran else "No probe could run."
+        return f"Only {len(ran)} of {count} op tests could run." if ran else "No op test could run."
     return None
 
 
 def _gaps(probes: list[Probed]) -> list[str]:
     lacking = [probe.name for probe in probes if not probe.compared]
-    notes = [f"These probes can't run here: {listing(lacking)}."] if lacking else []
+    notes = [f"These op tests can't run here: {listing(lacking)}."] if lacking else []
     if alone := [probe.name for probe in probes if probe.saved and not probe.plugin]:
         notes.append(
             "These have no reference and ran on the CPU, so they were only checked to be finite "
@@ -164,8 +167,8 @@ def _failures(failed: list[tuple[Probed, list[Deviation]]], tf32: bool) -> Table
         for probe, deviations in failed
         for deviation in deviations
     ]
-    columns = ["probe", "type", "mode", "direction", "shapes", "error", "allowed"]
-    return Table(title="Failed probes", columns=columns, rows=rows)
+    columns = ["test", "type", "mode", "direction", "shapes", "error (1 is 100%)", "allowed"]
+    return Table(title="Failed op tests", columns=columns, rows=rows)
 
 
 def _unsupported(probes: list[Probed]) -> Table:
@@ -174,7 +177,7 @@ def _unsupported(probes: list[Probed]) -> Table:
         for part, reason in probe.unsupported.items():
             names[part, reason].append(probe.name)
     rows = [[", ".join(found), part, reason] for (part, reason), found in names.items()]
-    return Table(title="Unsupported", columns=["probes", "what", "reason"], rows=rows)
+    return Table(title="Unsupported", columns=["tests", "what", "reason"], rows=rows)
 
 
 def _places(ran: list[Probed], has_plugin: bool) -> Table:
@@ -182,5 +185,5 @@ def _places(ran: list[Probed], has_plugin: bool) -> Table:
     fell = [probe.name for probe in ran if not (probe.plugin or probe.halves)]
     if has_plugin and fell:
         rows.append([", ".join(fell), "", "all", ""])
-    columns = ["probe", "ops on the plugin", "ops on the CPU", "half types on the plugin"]
-    return Table(title="Where the probes ran", columns=columns, rows=rows)
+    columns = ["test", "ops on the plugin", "ops on the CPU", "half types on the plugin"]
+    return Table(title="Where the op tests ran", columns=columns, rows=rows)

@@ -7,7 +7,10 @@ from pinprobe.model.job import Workload
 
 class Script(Check):
     name = "script"
-    question = "Does a whole script do the same on each side, from its first line to its last?"
+    title = "Whole script"
+    question = (
+        "Does a whole script do the same in each environment, from its first line to its last?"
+    )
     own_worker = True
     measure = staticmethod(plan.measure)
     judge = staticmethod(judge.judge)

@@ -4,7 +4,7 @@ from math import inf, isfinite
 from typing import TypeVar
 
 from pinprobe.checks import conventions, failures
-from pinprobe.checks.judgement import Judgement, blame, side_name
+from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
 from pinprobe.checks.script.record import Apart, Line, Reached, Source
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Finding, Listing, Mark
@@ -15,8 +15,8 @@ MOST_FINDINGS = 5
 Place = tuple[str, int]
 T = TypeVar("T", Reached, Line, BadReload)
 EQUAL_DRAWS = (
-    "Random draws and the order of the data were made equal on every side, so your own seeded "
-    "runs may still differ."
+    "Random draws and the order of the data were made equal in every environment, so your own "
+    "seeded runs may still differ."
 )
 HIDES = "That can hide a fault that needs long training, or the data that was left out."
 
@@ -37,7 +37,7 @@ def judge(result: Result) -> Judgement:
     events = sum(line.events for line in reached.values())
     judgement.passed = f"It ran to its end, through {events:,} events at {len(reached)} lines"
     if judgement.compared_with:
-        who = " and the ".join(sorted(judgement.compared_with))
+        who = " and the ".join(side_label(result, s) for s in sorted(judgement.compared_with))
         count = max(sum(line.compared for line in some.values()) for some in lines.values())
         judgement.passed += f", and {count:,} values agree with the {who}."
     else:
@@ -114,7 +114,7 @@ def _finding(
         return made(here.call, stage, f"{label} is NaN", None).model_copy(update={"blames": None})
     if here.unfinite:
         judgement.unsure = True
-        judgement.gaps.append(f"At {_where(result, place)} it gives NaN on every side.")
+        judgement.gaps.append(f"At {_where(result, place)} it gives NaN in every environment.")
     return None
 
 
@@ -164,11 +164,13 @@ def _coverage(
     alone = (reached.keys() | _by_place(trace.of(Reached)).keys()) - lines.keys()
     if alone:
         where = listing([_where(result, place) for place in sorted(alone)])
-        judgement.gaps.append(f"Run on one side only, here or {who}, and so not compared: {where}.")
+        judgement.gaps.append(f"Run only here or only {who}, and so not compared: {where}.")
         # A baseline that stops early leaves the rest unchecked, but says nothing against the pair.
         judgement.unsure |= bool(trace.failure) and len(result.witnesses()) == 1
     if trace.failure and (excuse := failures.excuse(trace.failure)):
-        judgement.undecided = f"The {side} could not be followed to the end. {excuse}"
+        judgement.undecided = (
+            f"The {side_label(result, side)} could not be followed to the end. {excuse}"
+        )
 
 
 def _listings(

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from math import log
 from statistics import fmean, median
 
 from pinprobe.checks import plugin
-from pinprobe.checks.judgement import Judgement, backend_of, blame, side_name
+from pinprobe.checks.judgement import Judgement, backend_of, blame, side_label, side_name
 from pinprobe.checks.speed import causes as slowdowns
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import Ratio, paired_ratio, pooled
@@ -132,11 +133,11 @@ def judge(result: Result) -> Judgement:
     rows = judgement.speed
     judged = [row for row in rows if row.outcome != "not-judged"]
     judgement.compared_with = {"control" if row.against == "cpu" else "baseline" for row in judged}
-    if noisy := [f"{r.entry} against the {r.against}" for r in rows if r.outcome == "too-noisy"]:
+    if noisy := [f"{r.entry} {_against(result, r)}" for r in rows if r.outcome == "too-noisy"]:
         judgement.unsure = True
         judgement.gaps.append(f"The timing was too noisy to decide {listing(noisy)}.")
     if result.witnesses() and not timed:
-        judgement.undecided = "No other side could be timed beside it."
+        judgement.undecided = "Nothing could be timed beside it."
     return judgement
 
 
@@ -164,9 +165,9 @@ def speed_of(race: Race, workload: str | None, outcome: str) -> Speed:
 
 def _finding(result: Result, race: Race, every: list[Race], judgement: Judgement) -> Finding:
     parts = {r.entry: r.lost for r in every if r.side == race.side and r.entry in VERDICTLESS}
-    other = result.witnesses()[race.side]
+    other, label = result.witnesses()[race.side], side_label(result, race.side)
     cause = slowdowns.explain(
-        race.entry, race.seconds, race.lost, result.subject, other, race.side, parts
+        race.entry, race.seconds, race.lost, result.subject, other, label, parts
     )
     judgement.tables += cause.tables
     who = side_name(result, race.side)
@@ -220,16 +221,22 @@ def _advice(result: Result, timed: list[Race]) -> list[str]:
     name, main = result.workload, against_cpu[0]
     device = "plugin" if backend_of(result) == "tensorflow" else "GPU"
     if _exempt(result.subject, main.side):
-        return [f"{name} is shrunken here. To choose between {device} and CPU, use --profile full."]
+        return [
+            f"The quick profile runs a small version of {name}, which favours the CPU. "
+            f"To see whether the {device} speeds it up, use --profile full."
+        ]
     slower = [race for race in against_cpu if race.outcome(result.slowdown) == "slower"]
     if slower:
         what = name if main in slower else f"{name}'s {listing([r.entry for r in slower])}"
-        return [f"Run {what} on the CPU: {cpu_line(result.subject)}"]
+        where = "on the CPU"
+        if plugin.device(plugin.executed([result.subject]), None) == plugin.ON_THE_CPU:
+            where = "without the plugin, on TensorFlow's own CPU code"
+        return [f"Run {what} {where}: {cpu_line(result.subject)}"]
     if main.outcome(result.slowdown) == "too-noisy":
-        return [f"The machine was too noisy to choose between {device} and CPU for {name}."]
+        return [f"The machine was too noisy to tell whether the {device} speeds up {name}."]
     return [
-        f"For speed, keep the {device} for {name} ({main.ratio.value:.2f} of the CPU's time). "
-        "That needs no code."
+        f"The {device} doesn't slow down {name}: {main.entry} takes {main.ratio.value:.2f} times "
+        "as long as without it."
     ]
 
 
@@ -252,5 +259,13 @@ def _covered(result: Result, rows: list[Speed]) -> str:
             if t.seconds
         ]
         return f"There is no other pair to time it against. A step takes: {', '.join(own)}."
-    ratios = ", ".join(f"{row.entry} {row.ratio:.2f} of {row.against}" for row in rows)
-    return f"Time per step: {ratios}."
+    return " ".join(
+        f"Time {against}: "
+        + ", ".join(f"{row.entry} {row.ratio:.2f}" for row in same)
+        + " times as long."
+        for against, same in groupby(rows, lambda row: _against(result, row))
+    )
+
+
+def _against(result: Result, row: Speed) -> str:
+    return f"against the {side_label(result, 'control' if row.against == 'cpu' else 'baseline')}"

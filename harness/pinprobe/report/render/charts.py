@@ -20,7 +20,8 @@ def curves(chart: Chart, most: int) -> str:
         points = thinned(list(zip(line.x, line.y, strict=False)), most)
         x, y = ([_short(point[axis]) for point in points] for axis in (0, 1))
         series.append({"label": line.label, "x": x, "y": y})
-    return _json({"x": chart.x_label, "y": chart.y_label, "log": chart.log, "series": series})
+    axes = {"x": chart.x_label, "y": chart.y_label, "log": chart.log, "span": chart.least_span}
+    return _json({**axes, "mark": chart.marked_x, "series": series})
 
 
 def ratios(speeds: list[Speed]) -> str:

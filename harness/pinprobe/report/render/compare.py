@@ -1,11 +1,10 @@
 """`pinprobe compare`'s answer, in plain words."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from pinprobe.model.report import Finding, Report, Row
-from pinprobe.report.recommend import install_command
 from pinprobe.support.units import listing
 
 MOST_FINDINGS, MOST_GAPS = 3, 3
@@ -21,12 +20,14 @@ def first_answers(report: Report) -> Iterator[str]:
             yield f"First answer for {row.id}: {row.upgrade.summary}"
 
 
-def lines(report: Report, matrix: str, find_links: Sequence[str]) -> Iterator[str]:
-    """`matrix` is the path of the file that was left, as the user would type it."""
+def lines(report: Report) -> Iterator[str]:
     present = report.pairs[0]
     for row in report.pairs[1:]:
         yield f"{row.id}: {row.upgrade.summary if row.upgrade else f'{row.verdict}. {row.why}'}"
-        yield from (f"  {line}" for line in _details(row, present, matrix, find_links))
+        yield from (f"  {line}" for line in details(row, present))
+        if row.findings and row.packages:
+            command = ["pinprobe", "diagnose", *(report.options or []), row.id]
+            yield f"  For the cause: {shlex.join(command)}"
         yield ""
     if len(report.pairs) == 1:
         yield "There is nothing newer to upgrade to. To try other pins or a back end, give --to."
@@ -37,7 +38,8 @@ def lines(report: Report, matrix: str, find_links: Sequence[str]) -> Iterator[st
         yield f"{report.recommendation.summary} {report.recommendation.reason}"
 
 
-def _details(row: Row, present: Row, matrix: str, find_links: Sequence[str]) -> Iterator[str]:
+def details(row: Row, present: Row) -> Iterator[str]:
+    """An indented line is code, or belongs to the line above."""
     upgrade = row.upgrade
     if upgrade is None:
         return
@@ -63,9 +65,7 @@ def _details(row: Row, present: Row, matrix: str, find_links: Sequence[str]) -> 
     if row.lock and not row.moved:
         yield "Its packages are the same as today's."
     elif row.lock:
-        yield from _changes(row, find_links)
-    if row.findings and row.packages:
-        yield "For the cause: " + shlex.join(["pinprobe", "diagnose", "--matrix", matrix, row.id])
+        yield from _changes(row)
 
 
 def _told(finding: Finding) -> str:
@@ -83,7 +83,7 @@ def _moves(row: Row) -> Iterator[str]:
             yield f"{title}: {listing(names)}."
 
 
-def _changes(row: Row, find_links: Sequence[str]) -> Iterator[str]:
+def _changes(row: Row) -> Iterator[str]:
     for file, edits in groupby(row.edits, key=lambda edit: edit.file):
         yield f"To make the change, edit {file}:"
         for edit in edits:
@@ -96,4 +96,4 @@ def _changes(row: Row, find_links: Sequence[str]) -> Iterator[str]:
     yield "To make the change:"
     replaced = [move.name for move in row.moved if move.cause == "pinned" and not move.after]
     yield from [f"  {shlex.join(['pip', 'uninstall', *replaced])}"] * bool(replaced)
-    yield f"  {install_command(row, find_links)}"
+    yield f"  {row.install}"

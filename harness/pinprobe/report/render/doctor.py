@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.report import Row, Verdict
-from pinprobe.report.render.tables import findings
+from pinprobe.report.causes import causes
+from pinprobe.report.render import brief
 from pinprobe.support.units import listing
 
 ANSWERS: dict[Verdict, str] = {
@@ -22,7 +23,6 @@ ANSWERS: dict[Verdict, str] = {
     "plugin-idle": "This environment works, but its plugin does none of the work.",
 }
 ONLY_FINITE = "It runs and its numbers are finite, but nothing could show that they are right."
-MOST_FINDINGS = 6
 
 
 def lines(row: Row) -> Iterator[str]:
@@ -31,7 +31,7 @@ def lines(row: Row) -> Iterator[str]:
     yield f"It has {' and '.join(row.requirements)}, on Python {row.python}."
     if row.device:
         yield f"The work was done by: {row.device}."
-    yield from (f"- {line}" for line in findings(row, MOST_FINDINGS))
+    yield from (f"- {line}" for line in brief.causes(causes(row, None)))
     advice = dict.fromkeys(line for cell in row.cells for line in cell.advice)
     yield from (
         f"- {line}" for line in [*filter(None, [row.reason]), *row.notes, *row.gaps, *advice]

@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-from collections import Counter
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from pinprobe.model.report import Report
+from pinprobe.report import words
+from pinprobe.report.answers import answers, platforms
 from pinprobe.report.render import charts, page, tables
 from pinprobe.support import units
 from pinprobe.support.text import printable
@@ -21,22 +22,21 @@ MOST_UNPACKED = 2_000_000
 
 
 def render(report: Report) -> str:
-    ran_first = sorted(report.pairs, key=lambda row: row.verdict == "not-run")
-    report = report.model_copy(update={"pairs": ran_first})
-    entries = page.entries(report)
-    points = charts.most_points(len(entries))
-    evidence = [_template("pair.html").render(entry=e, row=e.row, points=points) for e in entries]
+    shown = sorted(answers(report), key=lambda answer: answer.row.verdict == "not-run")
+    points = charts.most_points(len(shown))
+    evidence = [_template("pair.html").render(answer=a, row=a.row, points=points) for a in shown]
     packed = sum(map(len, evidence)) > MOST_UNPACKED
     plotted = any(row.speed or any(cell.charts for cell in row.cells) for row in report.pairs)
-    verdicts = Counter[str](row.verdict for row in report.pairs)
+    chosen = (row for row in report.pairs if row.id == report.recommended)
+    workloads = (cell.workload for row in report.pairs for cell in row.cells if cell.workload)
     return _template("report.html").render(
         report=report,
-        entries=entries,
-        overview=tables.overview(report),
-        grids=page.release_grids(report, entries),
-        sweeps=tables.sweeps(report),
-        named={entry.name: entry for entry in entries},
-        counts={verdict: verdicts[verdict] for verdict in tables.RANKING if verdicts[verdict]},
+        shown=shown,
+        best=max(chosen, key=lambda row: row.platform == report.platform, default=None),
+        platforms=platforms(report),
+        checks=tables.checks(report.pairs),
+        workloads=list(dict.fromkeys(workloads)),
+        named={answer.name: answer for answer in shown},
         packed=packed,
         evidence=[_pack(text.encode()) if packed else Markup(text) for text in evidence],
         plotly=_plotly() if plotted else "",
@@ -53,7 +53,7 @@ def _template(name: str) -> Template:
         lstrip_blocks=True,
         finalize=_as_text,
     )
-    environment.globals.update(tables=tables, charts=charts, page=page, units=units)
+    environment.globals.update(tables=tables, charts=charts, page=page, units=units, words=words)
     return environment.get_template(name)
 
 

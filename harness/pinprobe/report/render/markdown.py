@@ -1,12 +1,15 @@
 """`report.md`, for a pull request's comment or a job's summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from pinprobe.model.report import Report, Row, Table
-from pinprobe.report.render import tables
+from pinprobe.report import words
+from pinprobe.report.answers import Answer, Step, answers, is_elsewhere, platforms
+from pinprobe.report.render import brief, compare, tables
 from pinprobe.support.text import code_block, markdown
 
-MOST_FINDINGS = 10
+MOST_CAVEATS = 10
 
 
 def render(report: Report) -> str:
@@ -19,42 +22,67 @@ def table(shown: Table) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
+    shown = answers(report)
+    here = [answer for answer in shown if not is_elsewhere(answer.row)]
+    yield "# What to install"
+    yield from _recommendation(report)
+    for answer in here:
+        if answer.row.upgrade and answer.baseline:
+            yield f"## Can I move to {markdown(answer.name)}?"
+            yield f"**{markdown(answer.row.upgrade.summary)}**"
+            yield from _upgrade(compare.details(answer.row, answer.baseline))
+    grids = tables.release_grids(report.model_copy(update={"pairs": [a.row for a in here]}))
+    for made in [tables.overview(here), *grids, *tables.sweeps(here), *tables.across_pairs(report)]:
+        yield from [f"## {markdown(made.title)}", table(made)] if made.rows else []
+    yield from [words.RANGES] * bool(report.speed_tables)
+    for answer in sorted(here, key=lambda answer: tables.RANKING.index(answer.row.verdict)):
+        yield from _pair(answer)
+    if away := [answer for answer in shown if is_elsewhere(answer.row)]:
+        yield "## Not run, since they are for another platform"
+        yield from _bullets(f"{a.name} ({a.row.title}). {_links(a.row)}" for a in away)
+    yield f"---\n\n{words.ABOUT} {words.GETTING}"
+
+
+def _recommendation(report: Report) -> Iterator[str]:
     advice = report.recommendation
-    yield "# TensorFlow compatibility"
     yield f"**{markdown(advice.summary)}**"
     if advice.reason:
-        yield markdown(advice.reason)
+        yield from _step(Step(advice.reason, advice.command))
     if advice.command:
-        yield code_block(advice.command, "sh")
-        yield f"Every package, as it was probed, is in `{advice.requirements_file}`."
-    yield from _bullets([*advice.caveats[:MOST_FINDINGS], *report.notes, *report.problems])
-    yield table(tables.overview(report))
-    for extra in [*tables.release_grids(report), *tables.sweeps(report)]:
-        yield f"## {markdown(extra.title)}"
-        yield table(extra)
-    for name, row in zip(tables.names(report), report.pairs, strict=True):
-        yield f"## {markdown(name)}: {row.verdict}"
-        yield from _pair(row)
+        yield f"The exact version of every package is in `{advice.requirements_file}`."
+    more = len(advice.caveats) - MOST_CAVEATS
+    rest = [f"{more} more caveats are in report.html."] * (more > 0)
+    yield from _bullets([*advice.caveats[:MOST_CAVEATS], *rest, *report.notes, *report.problems])
+    for step in platforms(report):
+        yield from _step(step)
 
 
-def _pair(row: Row) -> Iterator[str]:
-    findings = tables.findings(row, MOST_FINDINGS)
-    advice = dict.fromkeys(line for cell in row.cells for line in cell.advice)
-    yield from _bullets([*findings, *filter(None, [row.reason]), *row.notes, *advice])
-    if row.diagnosis:
-        yield markdown(row.diagnosis.summary)
-        for cure in row.diagnosis.cures:
-            yield f"Cure: {markdown(cure.summary)}"
-            yield code_block("\n".join(cure.lines))
-    if row.findings and row.packages:
-        yield code_block(tables.diagnose_command(row), "sh")
-    if row.packages:
+def _upgrade(lines: Iterable[str]) -> Iterator[str]:
+    for indented, same in groupby(lines, key=lambda line: line.startswith("  ")):
+        texts = [line.removeprefix("  ") for line in same]
+        yield from [code_block("\n".join(texts))] if indented else _bullets(texts)
+
+
+def _pair(answer: Answer) -> Iterator[str]:
+    first, *rest = brief.sentences(answer)
+    yield f"## {markdown(brief.heading(answer))}"
+    yield markdown(first)
+    yield from _step(answer.step) if answer.step else []
+    yield from _bullets(rest)
+    if answer.row.packages:
         yield "<details><summary>What was checked</summary>"
-        yield markdown(_setup(row))
-        yield table(_cells(row))
-        if row.speed:
-            yield table(tables.speeds(row))
+        yield markdown(_setup(answer.row))
+        yield table(_cells(answer.row))
         yield "</details>"
+
+
+def _step(step: Step) -> Iterator[str]:
+    yield markdown(step.text)
+    yield from [code_block(step.command, "sh")] if step.command else []
+
+
+def _links(row: Row) -> str:
+    return row.links.summary() if row.links and row.links.applies else ""
 
 
 def _setup(row: Row) -> str:
@@ -69,15 +97,15 @@ def _cells(row: Row) -> Table:
         [
             cell.check,
             cell.workload or tables.NOTHING,
-            cell.verdict,
+            words.plain(tables.cell_mark(row, cell)),
             f"{cell.date:%Y-%m-%d}" if cell.date else tables.NOTHING,
             " ".join([cell.summary, *cell.gaps, *cell.notes]),
         ]
         for cell in row.cells
     ]
-    return Table(title="", columns=["check", "workload", "verdict", "date", "summary"], rows=rows)
+    return Table(title="", columns=["check", "workload", "result", "date", "summary"], rows=rows)
 
 
-def _bullets(lines: list[str]) -> Iterator[str]:
-    if lines:
-        yield "\n".join(f"- {markdown(line.strip())}" for line in lines)
+def _bullets(lines: Iterable[str]) -> Iterator[str]:
+    if text := "\n".join(f"- {markdown(line.strip())}" for line in lines):
+        yield text

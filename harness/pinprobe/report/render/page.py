@@ -1,92 +1,118 @@
-"""How the HTML page arranges a report: what is beside what, and what links to where."""
+"""How the HTML page arranges a report: what is beside what, and what has which address."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from pinprobe.checks.registry import CHECKS
+from pinprobe.environments.install import lock_lines
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Cell, Finding, Report, Row, Speed, Table
-from pinprobe.report.render import tables
+from pinprobe.report import words
+from pinprobe.report.answers import Answer, uses_metal
+from pinprobe.report.render import compare, tables
 
-TONES = {"ok": "good", "inconclusive": "unsure", "measured": "unsure"}
+TONES = {"ok": "good", "inconclusive": "unsure", "measured": "unsure", "links": "read"}
 TONES |= {kind: "bad" if n <= KINDS.index("leaks") else "poor" for n, kind in enumerate(KINDS)}
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A row, as the page knows it."""
-
-    anchor: str
-    name: str
-    row: Row
-    baseline: Row | None
-
-    @property
-    def keywords(self) -> str:
-        row = self.row
-        words = [self.name, row.verdict, *sorted(row.kinds), row.device, row.platform]
-        return " ".join(filter(None, [*words, row.plugin_name, *row.requirements])).lower()
+TONES |= {words.plain(verdict): tone for verdict, tone in TONES.items()}
+TONES |= {"agrees": "good", "differs": "bad", "fails": "bad"}
+TONES |= {"safe": "good", "unsafe": "bad", "unknown": "unsure"}
 
 
 @dataclass(frozen=True)
 class ReleaseGrid:
     title: str
     columns: list[str]
-    rows: dict[str, list[list[Entry]]]
+    rows: dict[str, list[list[Answer]]]
     """By TensorFlow release and column, the rows that have those two releases."""
 
 
 def tone(verdict: str) -> str:
-    return TONES.get(verdict.partition(" ")[0], "quiet")
+    return TONES.get(verdict.partition(" (")[0], "quiet")
 
 
-def entries(report: Report) -> list[Entry]:
-    by_id = defaultdict(list)
-    for row in report.pairs:
-        by_id[row.id].append(row)
-
-    def baseline(row: Row) -> Row | None:
-        locked = [other for other in by_id[row.baseline or ""] if other.lock and other.id != row.id]
-        return max(locked, key=lambda other: other.machine == row.machine, default=None)
-
-    # An id may hold any character, so anchors are numbered.
-    return [
-        Entry(f"pair-{number}", name, row, baseline(row))
-        for number, (name, row) in enumerate(
-            zip(tables.names(report), report.pairs, strict=True), 1
-        )
-    ]
+def address(answer: Answer, *parts: object) -> str:
+    """Made of names, so that a link still holds after the matrix has changed."""
+    row = answer.row
+    machine = row.machine.id if row.machine and answer.name != row.id else None
+    names = (str(part) for part in ("pair", row.id, machine, *parts) if part)
+    return "/".join(re.sub(r"[^\w.-]", _escaped, name, flags=re.ASCII) for name in names)
 
 
-def release_grids(report: Report, shown: list[Entry]) -> list[ReleaseGrid]:
+def _escaped(found: re.Match[str]) -> str:
+    return f"~{ord(found[0]):x}~"
+
+
+def cell_address(answer: Answer, cell: Cell) -> str:
+    return address(answer, cell.check, cell.workload or "all")
+
+
+def finding_address(answer: Answer, finding: Finding) -> str:
+    def place(f: Finding) -> tuple[object, ...]:
+        return f.kind, f.check if f.workload else None, f.workload, f.line or f.phase
+
+    alike = [f for f in answer.row.findings if place(f) == place(finding)]
+    return address(answer, *place(finding), [f is finding for f in alike].index(True))
+
+
+def evidence_of(answer: Answer, finding: Finding) -> Cell | None:
+    place = finding.check, finding.workload
+    return next((cell for cell in answer.row.cells if (cell.check, cell.workload) == place), None)
+
+
+def results(row: Row) -> list[str]:
+    """What the filter finds it by: every kind of finding, and not only the worst."""
+    return sorted({row.verdict, *row.kinds})
+
+
+def result_counts(report: Report) -> dict[str, int]:
+    counts = Counter(result for row in report.pairs for result in results(row))
+    return {result: counts[result] for result in tables.RANKING if counts[result]}
+
+
+def keywords(answer: Answer) -> str:
+    row = answer.row
+    found = [answer.name, row.title, row.device, row.platform, words.machine_of(row.platform)]
+    found += [*map(words.named, results(row)), *row.requirements, *row.env]
+    found += [cell.workload for cell in row.cells]
+    found += [finding.summary for finding in row.findings]
+    found += ["gpu metal"] * uses_metal(row)
+    return " ".join(dict.fromkeys(" ".join(filter(None, found)).lower().split()))
+
+
+def release_grids(report: Report, shown: list[Answer]) -> list[ReleaseGrid]:
+    """Those that have a result in them."""
     placed = defaultdict(list)
-    for entry in shown:
-        placed[entry.row.plugin_name, entry.row.tensorflow, entry.row.plugin].append(entry)
+    for answer in shown:
+        placed[answer.row.plugin_name, answer.row.tensorflow, answer.row.plugin].append(answer)
     grids = []
     for table in tables.release_grids(report):
         plugin, versions = table.title.split()[-1], table.columns[1:]
         rows = {line[0]: [placed[plugin, line[0], v] for v in versions] for line in table.rows}
-        grids.append(ReleaseGrid(table.title, table.columns, rows))
+        if any(row.plugin_name == plugin and row.verdict != "not-run" for row in report.pairs):
+            grids.append(ReleaseGrid(table.title, table.columns, rows))
     return grids
 
 
-def checks(row: Row) -> dict[str, list[Cell]]:
-    grouped: dict[str, list[Cell]] = {}
-    for cell in row.cells:
-        grouped.setdefault(cell.check, []).append(cell)
-    return grouped
+def question(check: str) -> str:
+    return CHECKS[check].question if check in CHECKS else ""
 
 
 def speeds(row: Row, cell: Cell) -> list[Speed]:
-    return [s for s in row.speed if CHECKS[cell.check].timed and s.workload == cell.workload]
+    timed = cell.check in CHECKS and CHECKS[cell.check].timed
+    return [speed for speed in row.speed if timed and speed.workload == cell.workload]
 
 
-def speed_table(row: Row, timed: list[Speed]) -> Table:
-    return tables.speeds(row.model_copy(update={"speed": timed}))
+def requirements(row: Row) -> str:
+    return "\n".join(lock_lines(row.requirements, row.lock))
 
 
-def place(finding: Finding) -> str:
-    return " on ".join(filter(None, [finding.check, finding.workload]))
+def upgrade_blocks(row: Row, present: Row) -> Iterator[tuple[bool, list[str]]]:
+    """Runs of sentences and runs of code, and which of the two each is."""
+    for code, same in groupby(compare.details(row, present), lambda line: line.startswith("  ")):
+        yield code, [line.removeprefix("  ") for line in same]
 
 
 def lock_differences(row: Row, baseline: Row) -> Table:

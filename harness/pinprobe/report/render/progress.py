@@ -14,6 +14,7 @@ from pinprobe.checks.registry import CHECKS
 from pinprobe.model.job import Pair, Settings
 from pinprobe.model.record import Result
 from pinprobe.model.report import Report
+from pinprobe.report.answers import answers, is_elsewhere
 from pinprobe.report.render import tables, terminal
 from pinprobe.runner.job import Listener
 from pinprobe.support.text import printable
@@ -80,7 +81,7 @@ class Progress:
             self.say(self._left)
 
     def interim(self, report: Report) -> None:
-        first = tables.overview(report)
+        first = tables.overview([a for a in answers(report) if not is_elsewhere(a.row)])
         names = ", ".join(name for name, check in CHECKS.items() if check.first)
         first.title = f"After {names}; the slower checks follow"
         terminal.show_table(first, self.console)

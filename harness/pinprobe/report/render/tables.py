@@ -1,74 +1,55 @@
 """The report's tables, as plain text for any renderer to dress."""
 
-import shlex
-from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 
 from packaging.version import InvalidVersion, Version
 
 from pinprobe.checks.registry import CHECKS, is_static
 from pinprobe.model.base import FRAMEWORKS, KINDS
-from pinprobe.model.report import Finding, Report, Row, Table
+from pinprobe.model.report import Cell, Report, Row, Speed, SpeedTable, Table
+from pinprobe.report.answers import Answer
+from pinprobe.report.words import PLATFORMS, named, plain
 from pinprobe.support.units import duration
 
 NOTHING = "-"
 RANKING = (*KINDS, "inconclusive", "measured", "ok", "not-run")
-BLAMED = {"plugin": "The plugin is to blame.", "tensorflow": "TensorFlow is to blame.", None: ""}
+OUTCOMES = {
+    "slower": "slower",
+    "no-slower": "no slower",
+    "too-noisy": "too noisy to decide",
+    "not-judged": "not judged: the model is too small",
+}
 
 
-def blamed(row: Row, finding: Finding) -> str:
-    if row.backend == "tensorflow" or finding.blames is None:
-        return BLAMED[finding.blames]
-    name = FRAMEWORKS[row.backend]
-    if finding.blames == "tensorflow":
-        return f"Keras or {name} is to blame."
-    return BLAMED["plugin"] if row.plugin else f"{name}'s code for the device is to blame."
+def checks(rows: Sequence[Row]) -> list[str]:
+    return [name for name in CHECKS if any(c.check == name for row in rows for c in row.cells)]
 
 
-def _culprit(row: Row) -> str:
-    blames = row.findings[0].blames if row.findings else None
-    return row.backend if blames == "tensorflow" else blames or NOTHING
+def cells_of(row: Row, check: str) -> list[Cell]:
+    """Worst first."""
+    cells = (cell for cell in row.cells if cell.check == check)
+    return sorted(cells, key=lambda cell: RANKING.index(cell.verdict))
 
 
-def names(report: Report) -> list[str]:
-    """Each row's name: its id, and its machine where the pair ran on several."""
-    counts = Counter(row.id for row in report.pairs)
-    return [
-        f"{row.id} on {row.machine.processor} {row.machine.id}"
-        if counts[row.id] > 1 and row.machine
-        else row.id
-        for row in report.pairs
-    ]
-
-
-def check_verdict(row: Row, check: str) -> str:
-    """The worst over the check's workloads."""
-    cells = [cell for cell in row.cells if cell.check == check]
-    verdict = min((cell.verdict for cell in cells), key=RANKING.index, default=NOTHING)
-    if is_static(check) and row.links and row.links.loads and verdict in ("ok", "not-run"):
+def cell_mark(row: Row, cell: Cell) -> str:
+    if is_static(cell.check) and row.links and row.links.loads and cell.verdict == "not-run":
         return "links"
-    if cells and all(cell.summary.startswith("Not applicable") for cell in cells):
-        return "n/a"
-    return verdict
+    return "n/a" if cell.summary.startswith("Not applicable") else cell.verdict
 
 
-def overview(report: Report) -> Table:
-    checks = [
-        c for c in CHECKS if any(cell.check == c for row in report.pairs for cell in row.cells)
-    ]
+def check_mark(row: Row, check: str) -> str:
+    """The worst over the check's workloads."""
+    return next((cell_mark(row, cell) for cell in cells_of(row, check)), NOTHING)
+
+
+def overview(shown: Sequence[Answer]) -> Table:
+    names = checks([answer.row for answer in shown])
     rows = [
-        [
-            name,
-            row.verdict,
-            _culprit(row),
-            row.device or NOTHING,
-            *(check_verdict(row, check) for check in checks),
-        ]
-        for name, row in zip(names(report), report.pairs, strict=True)
+        [a.name, named(a.row.verdict), *(plain(check_mark(a.row, check)) for check in names)]
+        for a in shown
     ]
-    return Table(
-        title="Compatibility", columns=["pair", "verdict", "blames", "device", *checks], rows=rows
-    )
+    return Table(title="Is my pair all right?", columns=["pair", "result", *names], rows=rows)
 
 
 def release_grids(report: Report) -> list[Table]:
@@ -82,7 +63,7 @@ def release_grids(report: Report) -> list[Table]:
             continue
         verdicts: dict[tuple[str, str | None], dict[str, None]] = {}
         for row in rows:
-            verdicts.setdefault((row.tensorflow, row.plugin), {})[row.verdict] = None
+            verdicts.setdefault((row.tensorflow, row.plugin), {})[plain(row.verdict)] = None
         lines = [
             [release, *(" / ".join(verdicts.get((release, v), [NOTHING])) for v in versions)]
             for release in releases
@@ -94,25 +75,21 @@ def release_grids(report: Report) -> list[Table]:
     return tables
 
 
-def sweeps(report: Report) -> list[Table]:
-    """For each workload, pair against batch size."""
-    cells = [
-        (name, cell)
-        for name, row in zip(names(report), report.pairs, strict=True)
-        for cell in row.cells
-        if cell.trainings
-    ]
+def sweeps(shown: Sequence[Answer]) -> list[Table]:
+    """Pair against batch size, for each workload on which some pair fails to converge."""
+    cells = [(a.name, cell) for a in shown for cell in a.row.cells if cell.trainings]
+    failed = (c.workload for _, c in cells if any(t.verdict != "ok" for t in c.trainings))
     tables = []
-    for workload in dict.fromkeys(cell.workload for _, cell in cells):
+    for workload in dict.fromkeys(failed):
         runs = [
-            (name, {t.batch_size: f"{t.verdict} ({t.epochs} epochs)" for t in cell.trainings})
-            for name, cell in cells
-            if cell.workload == workload
+            (name, {t.batch_size: f"{plain(t.verdict)} ({t.epochs} epochs)" for t in c.trainings})
+            for name, c in cells
+            if c.workload == workload
         ]
         sizes = sorted({size for _, found in runs for size in found})
         tables.append(
             Table(
-                title=f"Convergence of {workload}",
+                title=f"Training of {workload} by batch size",
                 columns=["pair", *(f"batch {size}" for size in sizes)],
                 rows=[[name, *(found.get(s, NOTHING) for s in sizes)] for name, found in runs],
             )
@@ -120,33 +97,49 @@ def sweeps(report: Report) -> list[Table]:
     return tables
 
 
-def speeds(row: Row) -> Table:
-    columns = ["workload", "entry", "against", "ratio", "interval", "outcome", "step", "first call"]
+def across_pairs(report: Report) -> list[Table]:
+    """One table for each pair that others were timed against, with a column for each workload."""
+    groups: dict[tuple[str, str | None], list[SpeedTable]] = {}
+    for timed in report.speed_tables:
+        groups.setdefault((timed.against, timed.platform), []).append(timed)
+    return [_across(*key, same) for key, same in groups.items()]
+
+
+def _across(against: str, platform: str | None, timed: list[SpeedTable]) -> Table:
+    texts: dict[str, dict[str, str]] = {against: {}}
+    for table in timed:
+        for each in table.pairs:
+            text = f"1 ({duration(each.seconds[table.workload])} a step)"
+            if each.id != against and each.interval:
+                text = f"{each.ratio:.2f} ({_range(each.interval)})"
+            texts.setdefault(each.id, {})[table.workload] = text
+    workloads = [table.workload for table in timed]
+    return Table(
+        title=f"Time to train, against {against} on {PLATFORMS.get(platform or '', platform)}",
+        columns=["pair", *workloads],
+        rows=[[name, *(own.get(w, NOTHING) for w in workloads)] for name, own in texts.items()],
+    )
+
+
+def speeds(row: Row, timed: Sequence[Speed]) -> Table:
+    alone = "without the plugin" if row.backend == "tensorflow" else "on the CPU"
     rows = [
         [
-            *(speed.workload, speed.entry, speed.against, f"{speed.ratio:.2f}"),
-            f"{speed.interval[0]:.2f} to {speed.interval[1]:.2f}",
-            speed.outcome.replace("-", " "),
-            duration(speed.seconds),
+            speed.entry,
+            alone if speed.against == "cpu" else row.baseline or "the baseline",
+            f"{speed.ratio:.2f} ({_range(speed.interval)})",
+            OUTCOMES[speed.outcome],
+            f"{duration(speed.seconds)} against {duration(speed.seconds / speed.ratio)}",
             " against ".join(map(duration, speed.first_call_seconds)),
         ]
-        for speed in row.speed
+        for speed in timed
     ]
-    return Table(title="Speed (above 1 is slower)", columns=columns, rows=rows)
+    columns = ["call", "against", "ratio (range)", "outcome", "a step", "the first call"]
+    return Table(title="Each call's time", columns=columns, rows=rows)
 
 
-def findings(row: Row, most: int) -> list[str]:
-    """The worst of them, in a sentence or two each."""
-    said = [
-        f"{f.kind}{f' on {f.workload}' if f.workload else ''}: {f.summary} {blamed(row, f)}"
-        for f in row.findings[:most]
-    ]
-    more = len(row.findings) - most
-    return [*said, f"{more} more findings are in the full report."] if more > 0 else said
-
-
-def diagnose_command(row: Row) -> str:
-    return f"pinprobe diagnose {shlex.quote(row.id)}"
+def _range(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.2f} to {interval[1]:.2f}"
 
 
 def _release_order(text: str) -> tuple[Version, str]:

@@ -7,14 +7,17 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from pinprobe.model.base import KINDS
-from pinprobe.model.report import Report, Row, Table
-from pinprobe.report.render import tables
+from pinprobe.model.report import Report, Table
+from pinprobe.report import words
+from pinprobe.report.answers import Step, answers, is_elsewhere, platforms
+from pinprobe.report.render import brief, tables
 from pinprobe.support.text import printable
 
 STYLES = {"ok": "green", "inconclusive": "yellow", "measured": "cyan", "not-run": "dim"}
 STYLES |= {"yes": "green", "no": "red"}
 STYLES |= {kind: "bold red" if n <= KINDS.index("leaks") else "red" for n, kind in enumerate(KINDS)}
-MOST_FINDINGS = 4
+STYLES |= {words.plain(verdict): style for verdict, style in STYLES.items()}
+MOST_CAVEATS = 8
 PIPED_WIDTH = 200
 
 
@@ -25,12 +28,29 @@ def console(stderr: bool = False) -> Console:
     return made
 
 
-def show(report: Report, out: Console) -> None:
+def show(report: Report, out: Console, only: set[str] | None = None) -> None:
+    shown = [answer for answer in answers(report) if only is None or answer.row.id in only]
+    here = [answer for answer in shown if not is_elsewhere(answer.row)]
     _recommendation(report, out)
-    show_table(tables.overview(report), out)
-    for table in [*tables.release_grids(report), *tables.sweeps(report)]:
-        show_table(table, out)
-    explain(report, out)
+    for table in [tables.overview(here), *tables.sweeps(here), *tables.across_pairs(report)]:
+        if table.rows:
+            show_table(table, out)
+    if report.speed_tables:
+        out.print(Text(f"{words.RANGES}\n", "dim"))
+    for answer in here:
+        out.print(Text(printable(brief.heading(answer)), f"bold {STYLES[answer.row.verdict]}"))
+        first, *rest = brief.sentences(answer)
+        _indented(first, out)
+        _step(answer.step, out)
+        for sentence in rest:
+            _indented(sentence, out)
+    for answer in (answer for answer in shown if is_elsewhere(answer.row)):
+        out.print(Text(printable(brief.heading(answer)), "dim"))
+        if not here:
+            _indented(answer.lead, out)
+            _step(answer.step, out)
+    for problem in report.problems:
+        out.print(Text(printable(problem), "yellow"))
 
 
 def show_table(table: Table, out: Console) -> None:
@@ -48,46 +68,37 @@ def show_table(table: Table, out: Console) -> None:
         for index in part:
             made.add_column(Text(lines[0][index]), overflow="fold")
         for line in lines[1:]:
-            made.add_row(*(Text(line[i], STYLES.get(line[i].split(" ")[0], "")) for i in part))
+            made.add_row(*(Text(line[i], _style(line[i])) for i in part))
         out.print(made)
         out.print()
 
 
-def explain(report: Report, out: Console) -> None:
-    for name, row in zip(tables.names(report), report.pairs, strict=True):
-        out.print(Text.assemble((printable(name), "bold"), " ", (row.verdict, STYLES[row.verdict])))
-        for sentence in _sentences(row):
-            out.print(Padding(Text(printable(sentence)), (0, 0, 0, 2), expand=False))
-    for problem in report.problems:
-        out.print(Text(printable(problem), "yellow"))
+def _style(text: str) -> str:
+    return STYLES.get(text.partition(" (")[0], STYLES.get(text.partition(" ")[0], ""))
+
+
+def _indented(text: str, out: Console) -> None:
+    out.print(Padding(Text(printable(text)), (0, 0, 0, 2), expand=False))
+
+
+def _step(step: Step | None, out: Console) -> None:
+    if step:
+        _indented(step.text, out)
+        for line in (step.command or "").splitlines():
+            out.print(Text(f"    {printable(line)}", "bold"), soft_wrap=True)
 
 
 def _recommendation(report: Report, out: Console) -> None:
     advice = report.recommendation
     out.print(Text(printable(advice.summary), "bold"))
-    for line in filter(None, [advice.reason, advice.command, *advice.caveats[: 2 * MOST_FINDINGS]]):
-        out.print(Text(f"  {printable(line)}"), soft_wrap=True)
+    if advice.reason:
+        _step(Step(advice.reason, advice.command), out)
+    for caveat in advice.caveats[:MOST_CAVEATS]:
+        _indented(caveat, out)
+    if len(advice.caveats) > MOST_CAVEATS:
+        _indented(f"{len(advice.caveats) - MOST_CAVEATS} more caveats are in report.html.", out)
+    for step in platforms(report):
+        _step(step, out)
     for note in report.notes:
         out.print(Text(printable(note), "yellow"))
     out.print()
-
-
-def _sentences(row: Row) -> list[str]:
-    said = tables.findings(row, MOST_FINDINGS)
-    said += filter(None, [row.reason, *row.notes])
-    said += [f"Not fully checked: {gap}" for gap in row.gaps]
-    said += dict.fromkeys(advice for cell in row.cells for advice in cell.advice)
-    if row.diagnosis:
-        said += [row.diagnosis.summary, *(f"Cure: {c.summary}" for c in row.diagnosis.cures)]
-    elif row.findings and row.packages:
-        said.append(f"Next: {tables.diagnose_command(row)}")
-    if row.verdict == "ok":
-        workloads = dict.fromkeys(cell.workload for cell in row.cells if cell.workload)
-        checks = dict.fromkeys(
-            cell.check for cell in row.cells if cell.verdict in ("ok", "measured")
-        )
-        said.insert(
-            0,
-            f"Covers {', '.join(checks)}" + (f" on {', '.join(workloads)}." if workloads else "."),
-        )
-    return said

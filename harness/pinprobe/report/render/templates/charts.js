@@ -31,7 +31,7 @@ function axis(title, more) {
 }
 
 function curves(chart) {
-  // "pair, training" and "pair, validation" share a colour.
+  // "this pair, training" and "this pair, validation" share a colour.
   const family = ({ label }) => label.split(",")[0];
   const families = [...new Set(chart.series.map(family))];
   const data = chart.series.map((series, n) => {
@@ -49,7 +49,12 @@ function curves(chart) {
   const steps = chart.series.flatMap((series) => series.x);
   const few = steps.every((x) => Number.isInteger(x) && Math.abs(x) <= 8);
   const yaxis = axis(chart.y, chart.log ? { type: "log", exponentformat: "power" } : {});
-  return { data, layout: { xaxis: axis(chart.x, few ? { dtick: 1 } : {}), yaxis, hovermode: "x unified" } };
+  const values = chart.series.flatMap((series) => series.y);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  if (high - low < chart.span) yaxis.range = [(low + high - chart.span) / 2, (low + high + chart.span) / 2];
+  const mark = { type: "line", x0: chart.mark, x1: chart.mark, yref: "paper", y0: 0, y1: 1, line: { color: colour("bad"), width: 1 } };
+  const shapes = chart.mark === null ? [] : [mark];
+  return { data, layout: { xaxis: axis(chart.x, few ? { dtick: 1 } : {}), yaxis, shapes, hovermode: "x unified" } };
 }
 
 function ratios(points) {
@@ -57,7 +62,7 @@ function ratios(points) {
     const own = points.filter((point) => point.against === against);
     const color = colour(`curve-${n}`);
     return {
-      name: against === "cpu" ? "against the CPU" : "against the baseline",
+      name: against === "cpu" ? "against the CPU, without the plugin" : "against the baseline",
       y: own.map((point) => asText(point.entry)),
       x: own.map((point) => point.ratio),
       error_x: {
