@@ -1,4 +1,4 @@
-"""The commands of docs/machines.md, as they are written there, on loopback."""
+"""The commands of the docs' page on several machines, as they are written, on loopback."""
 
 import contextlib
 import os
@@ -14,7 +14,7 @@ from pinprobe.support.processes import Child
 from tests.conftest import STOCK
 from tests.runner.machines import LOOPBACK, free_port, installed_copy, until
 
-PAGE = Path(__file__).parents[2] / "docs" / "machines.md"
+PAGE = Path(__file__).parents[2] / "docs" / "how-to" / "use-several-machines.md"
 
 
 @pytest.mark.slow

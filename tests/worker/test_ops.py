@@ -86,7 +86,7 @@ def test_stock_tensorflow_passes_every_probe(check):
     assert result.control is None
     assert len(result.model_dump_json()) < 60_000
 
-    docs = (Path(__file__).parents[2] / "docs" / "ops.md").read_text()
+    docs = (Path(__file__).parents[2] / "docs" / "reference" / "ops.md").read_text()
     section = docs.split("## Public reports")[1].split("\n## ")[0]
     reports = [line.split("|")[-2] for line in section.splitlines() if "|" in line]
     named = set(re.findall(r"`([a-z][\w-]+)`(?! check)", " ".join(reports)))
