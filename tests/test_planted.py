@@ -33,6 +33,7 @@ def test_every_faulty_pair_diverges(project, case, sound):
     assert verdicts == {name: "ok" if name in sound else "diverges" for name in verdicts}
 
 
+@pytest.mark.slow
 def test_keras_3s_repeated_rows_are_a_note_and_excuse_nothing_else(project):
     shutil.copy(PLANTED / "embedding-excused/workload.py", project.folder)
     keras_2, keras_3 = (

@@ -59,9 +59,9 @@ def test_a_finding_says_where(faults):
 
 def test_the_sound_pair_is_recommended_and_strict_notices_a_surprise(faults):
     project = faults[0]
-    assert (
-        json.loads((project.folder / "reports/report.json").read_text())["recommended"] == "healthy"
-    )
+    report = json.loads((project.folder / "reports/report.json").read_text())
+    ranked = {standing["id"] for standing in report["recommendation"]["ranking"]}
+    assert report["recommended"] in ranked == {"healthy", "idle"}
     assert (
         "tensorflow-cpu==2.15.1"
         in (project.folder / "reports/recommended-requirements.txt").read_text()

@@ -81,6 +81,7 @@ model.save("artifacts/model")
     assert new["listings"][0]["marks"]["19"] == "fails"
 
 
+@pytest.mark.slow
 def test_a_loop_of_the_scripts_own_exposes_the_plugin_to_every_check(project):
     shutil.copy(TUTORIALS / "by_hand.py", project.folder)
     project.matrix(toy("wrong-gradient"), workloads=["by_hand.py"])

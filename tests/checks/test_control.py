@@ -22,4 +22,4 @@ def test_a_stock_fused_op_on_the_cpu_keeps_the_control(device):
 def test_a_control_that_ran_the_plugins_own_op_is_dropped_and_nothing_is_ok():
     subject = trace(tensor(1e-7), ran("_VendorConv", "CPU", plugin=True, added=True))
     cell = judged("numerics", subject, control=trace(tensor(1e-7), ran("_VendorConv", "CPU"))).cell
-    assert (cell.verdict, "could not be hidden" in cell.summary) == ("inconclusive", True)
+    assert (cell.verdict, "without the plugin" in cell.summary) == ("inconclusive", True)

@@ -61,7 +61,11 @@ def as_git_url(source):
 
 @pytest.mark.parametrize(
     ("publish", "options"),
-    [(as_wheel, QUICK), (as_git_url, QUICK), pytest.param(as_wheel, (), marks=pytest.mark.slow)],
+    [
+        (as_wheel, QUICK),
+        pytest.param(as_git_url, QUICK, marks=pytest.mark.slow),
+        pytest.param(as_wheel, (), marks=pytest.mark.slow),
+    ],
 )
 def test_init_and_run_give_a_verdict(project, source, tmp_path, publish, options, monkeypatch):
     monkeypatch.delenv("NOX_SCRIPT_MODE", raising=False)  # left by the nox that runs these tests

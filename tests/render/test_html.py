@@ -165,7 +165,7 @@ def test_a_scripts_lines_are_marked_and_memory_noise_looks_flat(report, visit):
     )
     memory = at(page, f"{BAD}/memory")
     memory.get_by_text("Plots").click()
-    expect(memory.locator(".js-line")).to_be_visible()
+    expect(memory.locator(".js-line").first).to_be_visible()
     low, high = memory.locator(".chart").evaluate("e => e.layout.yaxis.range")
     assert high - low == pytest.approx(20)
 
