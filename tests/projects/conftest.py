@@ -9,7 +9,7 @@ import pytest
 from pinprobe.config.schema import WorkloadTable
 from pinprobe.environments.cache import EnvironmentCache
 from pinprobe.model.record import Record
-from pinprobe.project.comparison import Question, prepare
+from pinprobe.project.comparison import Request, prepare
 from pinprobe.report.collector import collect, present_of
 from pinprobe.store import records as store
 from pinprobe.support.system import this_machine
@@ -51,7 +51,7 @@ class Small:
                 WorkloadTable(path="train.py", whole=True),
                 self.project.folder / "reports",
             )
-            return prepare(Question(script, out, source, to), self.said.append)[0]
+            return prepare(Request(script, out, source, to), self.said.append)[0]
 
     def environments(self, matrix):
         return EnvironmentCache(threading.Event(), matrix.find_links, False, matrix.project)

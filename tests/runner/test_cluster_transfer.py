@@ -12,7 +12,7 @@ from pinprobe.model.record import Record, Result, Trace
 from pinprobe.pipeline.plan import Options, make_plan
 from pinprobe.runner.cluster import answers, data, files
 from pinprobe.runner.cluster.connection import Unfit
-from pinprobe.runner.cluster.messages import Answer, Work
+from pinprobe.runner.cluster.messages import StepResult, Work
 from pinprobe.runner.job import Listener
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
@@ -54,10 +54,10 @@ def test_carried_files_give_the_same_digests_without_the_originals(
             file.write(chunk)
     shutil.rmtree(project.folder)
 
-    brief = files.unpack(packed.brief, root)
-    assert {pair.id: pair_digest(pair, brief.settings.find_links) for pair in brief.pairs} == pins
-    assert Path(brief.pairs[0].plugin.text).is_relative_to(root)
-    mine = brief.settings.workloads[0]
+    setup = files.unpack(packed.setup, root)
+    assert {pair.id: pair_digest(pair, setup.settings.find_links) for pair in setup.pairs} == pins
+    assert Path(setup.pairs[0].plugin.text).is_relative_to(root)
+    mine = setup.settings.workloads[0]
     assert workloads.find(mine.path, root, root).code == mine.code
 
 
@@ -73,7 +73,7 @@ def answer(work, result=None, **changes):
         planned=SLOTS,
         results=[Result(subject=Trace(), date=now, **asked | (result or {}))],
     )
-    return Answer(
+    return StepResult(
         record=record.model_copy(update=changes), logs={"subject": "hi"}
     ).model_dump_json()
 
@@ -107,7 +107,7 @@ def test_the_data_that_a_script_names_is_carried_and_nothing_else(project, monke
     work = Work("run", plan.out, plan.pairs, plan.pairs, plan.settings, dict, 1, None, print, print)
     packed = files.pack(work)
     assert sorted(packed.files) == sorted(f"0/{name}" for name in named)
-    assert packed.brief.settings.workloads[0].folder == "0/src"
+    assert packed.setup.settings.workloads[0].folder == "0/src"
     monkeypatch.setattr(data, "MOST_BYTES", 10)
     with pytest.raises(BadInput, match=r"train.py names settings.yaml"):
         files.pack(work)

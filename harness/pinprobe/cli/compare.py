@@ -81,7 +81,7 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.pipeline import compare
     from pinprobe.pipeline import run as pipeline
     from pinprobe.pipeline.plan import Options, make_plan
-    from pinprobe.project.comparison import Question, prepare
+    from pinprobe.project.comparison import Request, prepare
     from pinprobe.report.render import compare as render
     from pinprobe.report.render.progress import Progress
     from pinprobe.runner.session import open_session
@@ -100,7 +100,7 @@ def execute(args: argparse.Namespace) -> int:
         progress.say(f"{misplaced[0]} goes to the script. For compare, put it before {words[0]}.")
     script = WorkloadTable.model_validate({key: words[0], "args": words[1:], "whole": True})
     asked = args.source, args.to, dict(args.env), args.find_links, args.check, args.upgrade
-    matrix, text = prepare(Question(script, args.out, *asked), progress.say)
+    matrix, text = prepare(Request(script, args.out, *asked), progress.say)
     plan = make_plan(Options(upgrade=args.upgrade), matrix)
     write_whole(matrix.path, text)
     with progress, open_session(matrix.pairs, plan.settings) as session:

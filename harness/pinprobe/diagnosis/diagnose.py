@@ -14,7 +14,7 @@ from pinprobe.diagnosis.localise import Located, confirm, frame, localise
 from pinprobe.diagnosis.reduce.search import MOST_OPS
 from pinprobe.diagnosis.stopping import interruptible
 from pinprobe.diagnosis.subject import GoodSide, Subject
-from pinprobe.diagnosis.trial import Checker
+from pinprobe.diagnosis.trial import CheckRunner
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.releases import DISTRIBUTIONS
 from pinprobe.environments.uv import NoEnvironment
@@ -96,28 +96,28 @@ def subject_of(
         target=session.target(pair),
         baseline_lock=lock,
         plugin_ops=findings.plugin_ops(pair, finding),
-        checker=Checker(session, folder / "logs", target, baseline.id if baseline else None),
+        runner=CheckRunner(session, folder / "logs", target, baseline.id if baseline else None),
         folder=folder,
         say=partial(progress.status, pair.id),
     )
 
 
 def _good_side(subject: Subject) -> GoodSide | None:
-    checker, finding = subject.checker, subject.finding
+    runner, finding = subject.runner, subject.finding
     if subject.has_plugin and (
-        finding.blames == "plugin" or not (finding.blames or checker.baseline)
+        finding.blames == "plugin" or not (finding.blames or runner.baseline)
     ):
         name = "without the plugin" if subject.pair.backend == "tensorflow" else "on the CPU"
         return GoodSide(replace(subject.target, hide_plugin=True), name)
-    if checker.baseline and subject.baseline_lock:
+    if runner.baseline and subject.baseline_lock:
         ours, theirs = subject.lock, subject.baseline_lock
         kernels = [*DISTRIBUTIONS, *ours.plugin_packages, *theirs.plugin_packages]
         same = all(ours.packages.get(name) == theirs.packages.get(name) for name in kernels)
-        same &= checker.baseline.env == subject.target.env and not subject.has_plugin
+        same &= runner.baseline.env == subject.target.env and not subject.has_plugin
         pins = listing([Path(text).name for text in theirs.requirements])
-        if checker.baseline.backend != subject.pair.backend:
-            pins += f" and KERAS_BACKEND={checker.baseline.backend}"
-        return GoodSide(checker.baseline, f"with {pins}", same)
+        if runner.baseline.backend != subject.pair.backend:
+            pins += f" and KERAS_BACKEND={runner.baseline.backend}"
+        return GoodSide(runner.baseline, f"with {pins}", same)
     return None
 
 

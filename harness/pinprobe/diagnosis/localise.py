@@ -65,7 +65,7 @@ def _reduce(subject: Subject, good: GoodSide | None, with_data: bool, located: L
         limits = limits.model_copy(update={"stall_seconds": stall})
     witness, name = (good.target, good.name) if good else (None, None)
     sides = session.sides(
-        Targets(subject.target, witness), subject.question.workload, subject.checker.logs / "reduce"
+        Targets(subject.target, witness), subject.question.workload, subject.runner.logs / "reduce"
     )
     sides = replace(sides, settings=sides.settings.model_copy(update={"limits": limits}))
     search = Search(

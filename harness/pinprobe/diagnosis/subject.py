@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pinprobe.checks.registry import CHECKS
 from pinprobe.diagnosis.cures.change import Change
-from pinprobe.diagnosis.trial import Checker, Question, Trial
+from pinprobe.diagnosis.trial import CheckRunner, Question, Trial
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
 from pinprobe.model.report import Finding, Row
@@ -25,13 +25,13 @@ class Subject:
     baseline_lock: Lock | None
     plugin_ops: list[str]
     """What the plugin executed in the check that failed."""
-    checker: Checker
+    runner: CheckRunner
     folder: Path
     say: Callable[[str], None]
 
     @property
     def session(self) -> Session:
-        return self.checker.session
+        return self.runner.session
 
     @property
     def has_plugin(self) -> bool:
@@ -43,7 +43,7 @@ class Subject:
         shared &= change.same_results and not change.pins
         control = replace(self.target, hide_plugin=True) if shared else None
         has_plugin = self.has_plugin and not change.uninstall
-        return self.checker.run(self.question, target, has_plugin, control=control)
+        return self.runner.run(self.question, target, has_plugin, control=control)
 
 
 @dataclass(frozen=True)

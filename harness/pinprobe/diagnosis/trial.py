@@ -87,7 +87,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Checker:
+class CheckRunner:
     session: Session
     logs: Path
     baseline: Target | None

@@ -26,7 +26,7 @@ OTHERS: tuple[Backend, ...] = get_args(Backend)[1:]
 
 
 @dataclass(frozen=True)
-class Present:
+class CurrentPins:
     """The project's framework and plugin, at the versions that it has."""
 
     ID: ClassVar[str] = "current"
@@ -105,7 +105,10 @@ def parse(text: str) -> list[Pin]:
 
 
 def asked(
-    present: Present, wanted: list[Pin], needs_tensorflow: bool, fit: Callable[[list[str]], bool]
+    present: CurrentPins,
+    wanted: list[Pin],
+    needs_tensorflow: bool,
+    fit: Callable[[list[str]], bool],
 ) -> Table:
     """`fit` says whether requirements resolve together where the project does."""
     named = {pin.name: pin for pin in wanted}
@@ -134,7 +137,7 @@ def asked(
     return _table(name[:90], backend, text, plugin, extra) | {"python": version}
 
 
-def _moved(present: Present, pin: Pin, backend: Backend) -> str:
+def _moved(present: CurrentPins, pin: Pin, backend: Backend) -> str:
     """A bare version is of the project's own distribution, and either keeps its extras."""
     if pin.form == "bare" and backend == present.backend and "macos" not in present.framework:
         return present.pin(present.framework, f"=={pin.text}")
@@ -143,14 +146,14 @@ def _moved(present: Present, pin: Pin, backend: Backend) -> str:
     return pin.text
 
 
-def _held(present: Present, extra: list[str], fit: Callable[[list[str]], bool]) -> str:
+def _held(present: CurrentPins, extra: list[str], fit: Callable[[list[str]], bool]) -> str:
     """The framework where it is, unless only a later release fits the other pins."""
     held = present.pin(present.framework)
     free = held.replace("==", ">=")
     return held if fit([held, *extra]) or not fit([free, *extra]) else free
 
 
-def _beside_another_back_end(present: Present) -> list[str]:
+def _beside_another_back_end(present: CurrentPins) -> list[str]:
     """TensorFlow, for `tf.data`. One that is tied to Keras 2 has to move."""
     name = next((name for name in BUILDS if name in present.packages), None)
     if name and name != "tensorflow-macos" and present.packages.get("keras", "")[:2] == "3.":
@@ -159,7 +162,7 @@ def _beside_another_back_end(present: Present) -> list[str]:
 
 
 def newest(
-    present: Present, platform: Platform, find_links: Sequence[Path], say: Callable[[str], None]
+    present: CurrentPins, platform: Platform, find_links: Sequence[Path], say: Callable[[str], None]
 ) -> Iterator[Table]:
     """With a plugin, the newest pair that links. Then the newest framework alone."""
     name = "tensorflow" if present.framework == "tensorflow-macos" else present.framework
@@ -174,7 +177,7 @@ def newest(
 
 
 def _linking(
-    present: Present,
+    present: CurrentPins,
     versions: list[Version],
     platform: Platform,
     find_links: Sequence[Path],

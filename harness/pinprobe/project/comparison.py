@@ -19,7 +19,7 @@ from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Workload, digest
 from pinprobe.model.record import Lock
 from pinprobe.project import candidates, scripts
-from pinprobe.project.candidates import Present, Table
+from pinprobe.project.candidates import CurrentPins, Table
 from pinprobe.project.writing import keys, pair_table
 from pinprobe.support import privacy, system
 from pinprobe.support.errors import BadInput, Incomplete
@@ -31,7 +31,7 @@ HEAD = """\
 
 
 @dataclass(frozen=True)
-class Question:
+class Request:
     """Paths are from the working directory."""
 
     script: WorkloadTable
@@ -44,7 +44,7 @@ class Question:
     upgrade: bool = False
 
 
-def prepare(question: Question, say: Callable[[str], None]) -> tuple[Matrix, str]:
+def prepare(question: Request, say: Callable[[str], None]) -> tuple[Matrix, str]:
     """The matrix and its text. Nothing is written but locks in the cache."""
     here, out = Path.cwd(), question.out.resolve()
     _require_ours(out / "matrix.toml")
@@ -57,7 +57,7 @@ def prepare(question: Question, say: Callable[[str], None]) -> tuple[Matrix, str
     cache = EnvironmentCache(threading.Event(), project.folders, question.upgrade, project)
     lock = _present_lock(cache, project)
     backend = question.env.get("KERAS_BACKEND") or workload.env.get("KERAS_BACKEND")
-    present = Present.of(project, lock.packages, backend)
+    present = CurrentPins.of(project, lock.packages, backend)
 
     def fit(requirements: list[str]) -> bool:
         resolver = Resolver(cache.uv, cache.interpreters)
@@ -76,7 +76,7 @@ def prepare(question: Question, say: Callable[[str], None]) -> tuple[Matrix, str
     current = present.table() | {"python": lock.python}
     if project.installed is not None:
         current = {
-            "id": Present.ID,
+            "id": CurrentPins.ID,
             "environment": path,
             "backend": current.get("backend", "tensorflow"),
         }
@@ -86,7 +86,7 @@ def prepare(question: Question, say: Callable[[str], None]) -> tuple[Matrix, str
         "find_links": [os.path.relpath(folder, out) for folder in links],
         "workloads": [_workload(workload, script, here, out)],
         "checks": list(question.checks) or applicable(FOR_AN_UPGRADE, [workload]),
-        "baseline": Present.ID,
+        "baseline": CurrentPins.ID,
     }
     env = {"env": _settings() | question.env}
     body = "\n".join(["", keys(top), *(pair_table(t | env) for t in _distinct([current, *others]))])

@@ -14,7 +14,7 @@ from pinprobe.environments import existing
 from pinprobe.environments.index.settings import local_path
 from pinprobe.environments.project.lines import exact
 from pinprobe.project import scripts
-from pinprobe.project.candidates import Present
+from pinprobe.project.candidates import CurrentPins
 from pinprobe.project.writing import pair_table, toml
 from pinprobe.support.errors import BadInput, PinprobeError
 
@@ -119,9 +119,9 @@ def look(folder: Path, home: Path) -> Found:
             project, found.source = sources.read(path), os.path.relpath(path, home)
             pinned = {line.name: version for line in project.lines if (version := exact(line))}
             if project.installed is not None:
-                found.current = {"id": Present.ID, "environment": found.source}
+                found.current = {"id": CurrentPins.ID, "environment": found.source}
             elif existing.framework_of(pinned):
-                found.current = Present.of(project, pinned, None).table()
+                found.current = CurrentPins.of(project, pinned, None).table()
     except PinprobeError as error:
         found.trouble = f"The project's dependencies are left out: {error}"
     return found

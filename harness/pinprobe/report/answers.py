@@ -13,7 +13,7 @@ from pinprobe.support.units import listing
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     text: str
     command: str | None = None
 
@@ -27,7 +27,7 @@ class Answer:
     causes: list[Cause]
     lead: str
     """Whether it is all right, and if not, the worst cause."""
-    step: Step | None
+    step: NextStep | None
 
 
 def answers(report: Report) -> list[Answer]:
@@ -48,7 +48,7 @@ def is_elsewhere(row: Row) -> bool:
     return row.verdict == "not-run" and None not in (here, row.platform) and here != row.platform
 
 
-def platforms(report: Report) -> list[Step]:
+def platforms(report: Report) -> list[NextStep]:
     """What the recommendation leaves open: the pairs of the other platforms."""
     steps = []
     for platform in dict.fromkeys(row.platform for row in report.pairs):
@@ -59,10 +59,10 @@ def platforms(report: Report) -> list[Step]:
         if ran := [row for row in rows if row.packages]:
             good = [r.id for r in ran if not r.kinds & SERIOUS and r.verdict != "inconclusive"]
             found = f"these passed: {listing(good)}" if good else "no pair that ran has passed"
-            steps.append(Step(f"{start}, {found}. A report made there chooses among them."))
+            steps.append(NextStep(f"{start}, {found}. A report made there chooses among them."))
         elif any(map(is_elsewhere, rows)):
             text = f"{start} there is no answer here, since nothing was run on one. There, run:"
-            steps.append(Step(text, _command(report, "run")))
+            steps.append(NextStep(text, _command(report, "run")))
     return steps
 
 
@@ -104,21 +104,21 @@ def uses_metal(row: Row) -> bool:
     return row.platform == "macos-arm64" and (bool(row.plugin) or row.backend in ("torch", "mlx"))
 
 
-def _step(row: Row, report: Report) -> Step | None:
+def _step(row: Row, report: Report) -> NextStep | None:
     if row.diagnosis and row.diagnosis.cures:
         cure = row.diagnosis.cures[0]
-        return Step(f"A cure, proved by running it: {cure.summary}", "\n".join(cure.lines))
+        return NextStep(f"A cure, proved by running it: {cure.summary}", "\n".join(cure.lines))
     step = None
     if row.findings and row.packages and not row.diagnosis:
-        step = Step("To find the cause and a cure:", _command(report, "diagnose", row.id))
+        step = NextStep("To find the cause and a cure:", _command(report, "diagnose", row.id))
     elif is_elsewhere(row):
         text = f"To get a result, run this on {machine_of(row.platform)}:"
-        step = Step(text, _command(report, "run", "--pair", row.id))
+        step = NextStep(text, _command(report, "run", "--pair", row.id))
     elif row.verdict in ("not-run", "inconclusive"):
-        step = Step(
+        step = NextStep(
             "To run it again:" if row.cells else "To run it:",
             _command(report, "run", "--pair", row.id),
         )
     elif row.kinds & SERIOUS and report.recommended:
-        step = Step(f"Install {report.recommended} instead.", report.recommendation.command)
+        step = NextStep(f"Install {report.recommended} instead.", report.recommendation.command)
     return step if step and step.command else None

@@ -17,7 +17,7 @@ VARIANT = re.compile(r"^_(?:[A-Z]+|[A-Z][a-z]+)(?=[A-Z][a-z])|Native|Fused|With[
 
 
 @dataclass
-class Cause:
+class Explanation:
     words: str = ""
     """The end of the finding's sentence."""
     ops: list[str] = field(default_factory=list)
@@ -32,7 +32,7 @@ def explain(
     theirs: Trace,
     who: str,
     parts: dict[str, float],
-) -> Cause:
+) -> Explanation:
     """`parts` has the seconds lost by the pipeline ("input") and the model ("cached") alone.
 
     Those were timed apart and don't add up to `lost`, so they choose the words and aren't quoted.
@@ -41,7 +41,7 @@ def explain(
         next((p for p in t.of(Profiled) if p.entry == entry), None) for t in (ours, theirs)
     )
     if mine is None or other is None:
-        return Cause()
+        return Explanation()
     profiled = mine.busy is not None and other.busy is not None
     shares = _shares(mine, seconds, profiled), _shares(other, seconds - lost, profiled)
     more = {name: shares[0][name] - shares[1][name] for name in shares[0]}
@@ -49,7 +49,7 @@ def explain(
     main = TRACING if more[TRACING] > lost / 50 else max(more, key=lambda name: more[name])
     rows = [[name, duration(shares[0][name]), duration(shares[1][name])] for name in more]
     title = f"Where a step of {entry} goes, against the {who}"
-    cause = Cause(tables=[Table(title=title, columns=["part", "this pair", who], rows=rows)])
+    cause = Explanation(tables=[Table(title=title, columns=["part", "this pair", who], rows=rows)])
     split = entry == "fit" and len(parts) == 2
     if main == INPUT:
         cause.words = ": the extra time is in the input pipeline"

@@ -7,12 +7,12 @@ from functools import partial
 from pinprobe.diagnosis.bisection import factors, halving, series
 from pinprobe.diagnosis.bisection.ends import end_of, settle_question
 from pinprobe.diagnosis.bisection.factors import End, Factor, Setting
-from pinprobe.diagnosis.bisection.tester import Reply, Tester
+from pinprobe.diagnosis.bisection.trials import Reply, TrialLog
 from pinprobe.diagnosis.diagnose import BOUNDARY, folder_of
 from pinprobe.diagnosis.findings import Findings
 from pinprobe.diagnosis.groups import GroupSearch
 from pinprobe.diagnosis.stopping import interruptible
-from pinprobe.diagnosis.trial import Answer, Checker, Question
+from pinprobe.diagnosis.trial import Answer, CheckRunner, Question
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.diagnosis import Boundary
@@ -48,13 +48,13 @@ def _bisect(session: Session, findings: Findings, progress: Progress) -> Boundar
         pair_digest(good, settings.find_links), settings.model_dump(exclude={"jobs"}), machine
     )
     ends = end_of(session, good, None), end_of(session, bad, session.lock(good))
-    checker = Checker(session, folder / "logs", session.target(good), good.id)
-    tester = Tester(checker, folder / f"bisect-{key}.json", partial(progress.status, "bisect"))
-    question = settle_question(findings, tester, good, bad)
-    boundary = _Bisection(*ends, tester, question).run() if question else _nothing(good, bad)
+    runner = CheckRunner(session, folder / "logs", session.target(good), good.id)
+    trials = TrialLog(runner, folder / f"bisect-{key}.json", partial(progress.status, "bisect"))
+    question = settle_question(findings, trials, good, bad)
+    boundary = _Bisection(*ends, trials, question).run() if question else _nothing(good, bad)
     if boundary.confirmed:
         write_whole(folder / BOUNDARY, boundary.model_dump_json())
-    tester.path.unlink(missing_ok=True)
+    trials.path.unlink(missing_ok=True)
     return boundary
 
 
@@ -76,7 +76,7 @@ def _cannot_run(error: NoEnvironment, good: Pair) -> Boundary:
 class _Bisection:
     good: End
     bad: End
-    tester: Tester
+    trials: TrialLog
     question: Question
 
     def __post_init__(self) -> None:
@@ -94,7 +94,7 @@ class _Bisection:
             boundary = Boundary(package=None, good=None, bad=None, summary=summary)
         boundary.kind, boundary.check = self.question.kind, self.question.check
         boundary.workload = self.question.workload.name if self.question.workload else None
-        boundary.environments = self.tester.environments
+        boundary.environments = self.trials.environments
         return boundary
 
     def _causes(self) -> Iterator[tuple[list[Factor], End]]:
@@ -123,14 +123,14 @@ class _Bisection:
         # A cap would hide the very failure to load, and a looser pin the conflict, that is sought.
         mixed = list(factors.mixtures(base, held, moved, self.question.kind != "wont-load"))
         pairs = [base.pair] if all(setting in own for setting in moved) else mixed
-        return self.tester.ask(
+        return self.trials.ask(
             listing([f"{s.name} {_shown(s)}" for s in moved], 3) + f" in {base.pair.id}",
             pairs[:1] if self.question.kind == "wont-install" else pairs,
             again,
         )
 
     def _narrow(self, factor: Factor, base: End) -> Boundary:
-        inside = series.between(factor, base, self.tester.checker.session.settings.find_links)
+        inside = series.between(factor, base, self.trials.runner.session.settings.find_links)
         settings = {"good": factor.good, **inside.settings, "bad": factor.bad}
         skipped = dict(inside.unfit)
 

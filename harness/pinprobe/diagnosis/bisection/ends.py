@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pinprobe.checks.registry import first_check
 from pinprobe.diagnosis.bisection.factors import End
-from pinprobe.diagnosis.bisection.tester import Reply, Tester
+from pinprobe.diagnosis.bisection.trials import Reply, TrialLog
 from pinprobe.diagnosis.findings import Findings
 from pinprobe.diagnosis.trial import Question
 from pinprobe.environments import releases
@@ -34,24 +34,24 @@ def end_of(session: Session, pair: Pair, like: Lock | None) -> End:
     return End(pair, lock)
 
 
-def settle_question(findings: Findings, tester: Tester, good: Pair, bad: Pair) -> Question | None:
+def settle_question(findings: Findings, trials: TrialLog, good: Pair, bad: Pair) -> Question | None:
     """The worst finding that only the bad pair has. An interrupted bisection keeps its own."""
-    if tester.journal.question and len(tester.journal.replies) >= 2:
-        return tester.journal.question
-    for question in _questions(findings, tester, bad):
-        tester.journal.question, tester.journal.replies = question, {}
-        tester.say(f"{bad.id} has {question}")
-        if tester.ask(good.id, [good]).answer == "gone":
-            tester.note(bad, Reply(answer="present", installed=question.kind != "wont-install"))
+    if trials.journal.question and len(trials.journal.replies) >= 2:
+        return trials.journal.question
+    for question in _questions(findings, trials, bad):
+        trials.journal.question, trials.journal.replies = question, {}
+        trials.say(f"{bad.id} has {question}")
+        if trials.ask(good.id, [good]).answer == "gone":
+            trials.note(bad, Reply(answer="present", installed=question.kind != "wont-install"))
             return question
     return None
 
 
-def _questions(findings: Findings, tester: Tester, bad: Pair) -> Iterator[Question]:
+def _questions(findings: Findings, trials: TrialLog, bad: Pair) -> Iterator[Question]:
     """Stored findings only say where to look first: the good pair is the baseline here."""
-    checker = tester.checker
+    runner = trials.runner
     try:
-        target = checker.session.target(bad)
+        target = runner.session.target(bad)
     except NoEnvironment as error:
         if error.problem.incomplete:
             raise
@@ -65,10 +65,10 @@ def _questions(findings: Findings, tester: Tester, bad: Pair) -> Iterator[Questi
         if not any((q.check, q.workload) == (check, named.get(name or "")) for q in stored)
     ]
     for guess in [*stored, *unknown]:
-        tester.say(
+        trials.say(
             f"{bad.id}: {guess.check}" + (f" on {guess.workload.name}" if guess.workload else "")
         )
-        trial = checker.run(guess, target, bad.plugin is not None)
+        trial = runner.run(guess, target, bad.plugin is not None)
         for finding in trial.findings:
             question = guess.model_copy(update={"kind": finding.kind, "phase": finding.phase})
             slower = [speed for speed in trial.speeds(finding.kind) if speed.outcome == "slower"]

@@ -27,6 +27,6 @@ def measure(subject: Subject, proved: Sequence[Proved]) -> None:
             break
         subject.say(f"timing {entry} on {workload.name}: {each.cure.summary}")
         targets, started = Targets(each.target, subject.target), time.monotonic()
-        timed = speed.race(session.sides(targets, workload, subject.checker.logs / "cost"), entry)
+        timed = speed.race(session.sides(targets, workload, subject.runner.logs / "cost"), entry)
         spent += time.monotonic() - started
         each.cure.cost = round(timed.ratio, 3) if timed else None

@@ -25,7 +25,7 @@ _FEW_CELLS, _FEW_NAMES = 12, 8
 
 
 @dataclass
-class _Sheet:
+class _GridText:
     """What the terminal and Markdown both show, as plain text."""
 
     title: str
@@ -37,28 +37,28 @@ class _Sheet:
 
 
 def print_grid(grid: Grid, console: Console) -> None:
-    sheet = _sheet(grid)
-    show_table(_table(sheet.marks, sheet.title), console)
+    shown = _grid_text(grid)
+    show_table(_table(shown.marks, shown.title), console)
     console.print(Text(_LEGEND + "\n"))
-    if len(sheet.linking) > 1:
-        show_table(_table(sheet.linking, _LINKING), console)
-    for number, (sentence, names) in enumerate(sheet.notes, 1):
+    if len(shown.linking) > 1:
+        show_table(_table(shown.linking, _LINKING), console)
+    for number, (sentence, names) in enumerate(shown.notes, 1):
         listed = " " + names[0] if len(names) == 1 else "".join(f"\n      {n}" for n in names)
         console.print(Text(f"{number:>2}. {sentence}{listed}"), soft_wrap=True)
 
 
 def markdown(grid: Grid) -> str:
-    sheet = _sheet(grid)
-    marks = markdown_table(_table(sheet.marks)).replace("| yes ", "| **yes** ")
-    parts = [f"## {escape(sheet.title)}", marks, _LEGEND]
-    if sheet.notes:
+    shown = _grid_text(grid)
+    marks = markdown_table(_table(shown.marks)).replace("| yes ", "| **yes** ")
+    parts = [f"## {escape(shown.title)}", marks, _LEGEND]
+    if shown.notes:
         notes = (
             f"{number}. {escape(sentence)} {', '.join(map(_code, names))}".rstrip()
-            for number, (sentence, names) in enumerate(sheet.notes, 1)
+            for number, (sentence, names) in enumerate(shown.notes, 1)
         )
         parts.append("\n".join(notes))
-    if len(sheet.linking) > 1:
-        parts += [f"## {_LINKING}", markdown_table(_table(sheet.linking))]
+    if len(shown.linking) > 1:
+        parts += [f"## {_LINKING}", markdown_table(_table(shown.linking))]
     return "\n\n".join(parts) + "\n"
 
 
@@ -78,7 +78,7 @@ def as_matrix(grid: Grid) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _sheet(grid: Grid) -> _Sheet:
+def _grid_text(grid: Grid) -> _GridText:
     rows = [list(cells) for _, cells in groupby(grid.cells, lambda cell: cell.tensorflow_pin)]
     plugins = list(dict.fromkeys(cell.plugin_distribution for cell in rows[0]))
     labels = {cell.plugin_pin: _label(cell, rows[0]) for cell in rows[0]}
@@ -92,7 +92,7 @@ def _sheet(grid: Grid) -> _Sheet:
             linking.append(
                 [row[0].tensorflow, ", ".join(labels[c.plugin_pin] for c in cells), *needs]
             )
-    return _Sheet(
+    return _GridText(
         f"TensorFlow and {', '.join(plugins)} on {grid.platform}",
         marks,
         linking if grid.platform == "macos-arm64" else [row[:-1] for row in linking],

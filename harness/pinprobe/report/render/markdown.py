@@ -5,7 +5,7 @@ from itertools import groupby
 
 from pinprobe.model.report import Report, Row, Table
 from pinprobe.report import words
-from pinprobe.report.answers import Answer, Step, answers, is_elsewhere, platforms
+from pinprobe.report.answers import Answer, NextStep, answers, is_elsewhere, platforms
 from pinprobe.report.render import brief, compare, tables
 from pinprobe.support.text import code_block, markdown
 
@@ -47,7 +47,7 @@ def _recommendation(report: Report) -> Iterator[str]:
     advice = report.recommendation
     yield f"**{markdown(advice.summary)}**"
     if advice.reason:
-        yield from _step(Step(advice.reason, advice.command))
+        yield from _step(NextStep(advice.reason, advice.command))
     if advice.command:
         yield f"The exact version of every package is in `{advice.requirements_file}`."
     more = len(advice.caveats) - MOST_CAVEATS
@@ -76,7 +76,7 @@ def _pair(answer: Answer) -> Iterator[str]:
         yield "</details>"
 
 
-def _step(step: Step) -> Iterator[str]:
+def _step(step: NextStep) -> Iterator[str]:
     yield markdown(step.text)
     yield from [code_block(step.command, "sh")] if step.command else []
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Report, Table
 from pinprobe.report import words
-from pinprobe.report.answers import Step, answers, is_elsewhere, platforms
+from pinprobe.report.answers import NextStep, answers, is_elsewhere, platforms
 from pinprobe.report.render import brief, tables
 from pinprobe.support.text import printable
 
@@ -81,7 +81,7 @@ def _indented(text: str, out: Console) -> None:
     out.print(Padding(Text(printable(text)), (0, 0, 0, 2), expand=False))
 
 
-def _step(step: Step | None, out: Console) -> None:
+def _step(step: NextStep | None, out: Console) -> None:
     if step:
         _indented(step.text, out)
         for line in (step.command or "").splitlines():
@@ -92,7 +92,7 @@ def _recommendation(report: Report, out: Console) -> None:
     advice = report.recommendation
     out.print(Text(printable(advice.summary), "bold"))
     if advice.reason:
-        _step(Step(advice.reason, advice.command), out)
+        _step(NextStep(advice.reason, advice.command), out)
     for caveat in advice.caveats[:MOST_CAVEATS]:
         _indented(caveat, out)
     if len(advice.caveats) > MOST_CAVEATS:

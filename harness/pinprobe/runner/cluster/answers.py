@@ -10,17 +10,17 @@ from pinprobe.environments.install import lock_lines
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
 from pinprobe.runner.cluster.connection import Unfit
-from pinprobe.runner.cluster.messages import Answer, Slots, Step, Work
+from pinprobe.runner.cluster.messages import Slots, Step, StepResult, Work
 from pinprobe.store import records as store
 from pinprobe.support.files import write_whole
 
 
-def read(text: str, work: Work, pair: Pair, slots: Slots) -> Answer:
+def read(text: str, work: Work, pair: Pair, slots: Slots) -> StepResult:
     """Raises Unfit. A record says where it is stored, so it must be the one that was asked for."""
     if len(text) > store.LARGEST:
         raise Unfit(f"Its answer for {pair.id} is over the limit of 200 MB.")
     try:
-        answer = Answer.model_validate_json(text)
+        answer = StepResult.model_validate_json(text)
     except ValidationError:
         raise Unfit(f"Its answer for {pair.id} can't be read.") from None
     if answer.error:
@@ -33,7 +33,7 @@ def read(text: str, work: Work, pair: Pair, slots: Slots) -> Answer:
     return answer
 
 
-def keep(out: Path, record: Record, answer: Answer, step: Step) -> None:
+def keep(out: Path, record: Record, answer: StepResult, step: Step) -> None:
     folder = store.pair_folder(out, record.run, record.pair)
     if step == "prepare":  # What an earlier try left belongs to the record that this one replaces.
         for path in [*folder.glob("*.log"), folder / "lock.txt"]:

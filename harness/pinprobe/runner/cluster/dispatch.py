@@ -17,7 +17,7 @@ from pinprobe.model.record import Record
 from pinprobe.runner.cluster import answers
 from pinprobe.runner.cluster.connection import Connection, Unfit, Unreachable
 from pinprobe.runner.cluster.members import Member, Members
-from pinprobe.runner.cluster.messages import Answer, Step, Work
+from pinprobe.runner.cluster.messages import Step, StepResult, Work
 from pinprobe.runner.job import checks_to_do, more_follows_the_first
 from pinprobe.support import system
 
@@ -117,7 +117,7 @@ class Dispatcher:
         if member and job.steps and not self.members.has(member):
             self._lose(job, member)
 
-    def _advance(self, job: RemoteJob, member: Member, answer: Answer) -> None:
+    def _advance(self, job: RemoteJob, member: Member, answer: StepResult) -> None:
         if (record := answer.record) is None:
             self.members.drop(member)
             return

@@ -13,7 +13,7 @@ from pinprobe.config.workloads import BUILTIN_FOLDER
 from pinprobe.environments.identity import local_wheels
 from pinprobe.model.job import Pair, Workload
 from pinprobe.runner.cluster import data
-from pinprobe.runner.cluster.messages import Brief, Work
+from pinprobe.runner.cluster.messages import Setup, Work
 
 CHUNK = 16 << 20
 """TensorFlow's own wheel has hundreds of megabytes, which a scheduler shouldn't hold at once."""
@@ -21,7 +21,7 @@ CHUNK = 16 << 20
 
 @dataclass(frozen=True)
 class CarriedFiles:
-    brief: Brief
+    setup: Setup
     files: dict[str, Path]
     """The client's files, by their path on the way."""
 
@@ -62,13 +62,13 @@ def pack(work: Work) -> CarriedFiles:
     for _, _, wheel in local_wheels(work.settings.find_links):
         carry(str(wheel))
     links = [folder(Path(path)) for path in work.settings.find_links]
-    brief = Brief(pairs=_needed(work.pairs, work.matrix), settings=work.settings)
-    return CarriedFiles(_moved(brief, carry, place, links), files)
+    setup = Setup(pairs=_needed(work.pairs, work.matrix), settings=work.settings)
+    return CarriedFiles(_moved(setup, carry, place, links), files)
 
 
-def unpack(brief: Brief, root: Path) -> Brief:
-    """The brief with this worker's paths."""
-    links = [root / name for name in brief.settings.find_links]
+def unpack(setup: Setup, root: Path) -> Setup:
+    """The setup with this worker's paths."""
+    links = [root / name for name in setup.settings.find_links]
     for path in links:
         path.mkdir(parents=True, exist_ok=True)
 
@@ -76,17 +76,17 @@ def unpack(brief: Brief, root: Path) -> Brief:
         (root / workload.project).mkdir(parents=True, exist_ok=True)
         return str(root / workload.path), str(root / workload.project)
 
-    return _moved(brief, lambda name: str(root / name), place, list(map(str, links)))
+    return _moved(setup, lambda name: str(root / name), place, list(map(str, links)))
 
 
 def _moved(
-    brief: Brief,
+    setup: Setup,
     move: Callable[[str], str],
     place: Callable[[Workload], tuple[str, str]],
     links: list[str],
-) -> Brief:
+) -> Setup:
     # Through a dump, since the pairs of a grid share their pins.
-    moved = Brief.model_validate(brief.model_dump())
+    moved = Setup.model_validate(setup.model_dump())
     for pin in (pin for pair in moved.pairs for pin in pair.pins if pin.form == "wheel"):
         pin.text = move(pin.text)
     for workload in moved.settings.workloads:

@@ -75,8 +75,8 @@ class Members:
         """Raises Unfit. Only a worker that gets a job gets the files."""
         if member.token is None:
             member.token = self.link.token(member.address)
-            key, brief = member.token.key, self._files.brief.model_dump_json()
-            self.link.ask(member.address, worker.begin, key, self.work.run, brief)
+            key, setup = member.token.key, self._files.setup.model_dump_json()
+            self.link.ask(member.address, worker.begin, key, self.work.run, setup)
             for name, chunk in self._files.chunks():
                 self.link.ask(member.address, worker.receive, key, name, chunk)
 

@@ -53,14 +53,14 @@ class Greeting(Model):
     refusal: str | None = None
 
 
-class Brief(Model):
+class Setup(Model):
     """What a worker needs to open a session. Paths are relative to the folder of carried files."""
 
     pairs: list[Pair]
     settings: Settings
 
 
-class Answer(Model):
+class StepResult(Model):
     """A job's state after one step. It names no file: the client chooses where each part goes."""
 
     record: Record | None = None

@@ -12,7 +12,7 @@ from pinprobe.checks.registry import CHECKS
 from pinprobe.environments.variables import device_variables
 from pinprobe.model.record import Side
 from pinprobe.runner.cluster import files
-from pinprobe.runner.cluster.messages import FINGERPRINT, Answer, Brief, Greeting, Slots, Step
+from pinprobe.runner.cluster.messages import FINGERPRINT, Greeting, Setup, Slots, Step, StepResult
 from pinprobe.runner.job import Job, Listener
 from pinprobe.runner.session import Session
 from pinprobe.supervisor import machine
@@ -32,13 +32,13 @@ class Run:
     frees a client's data once its connection closes, for whatever reason, and that ends the run.
     """
 
-    def __init__(self, worker: Worker, token: str, run: str, brief: Brief) -> None:
+    def __init__(self, worker: Worker, token: str, run: str, setup: Setup) -> None:
         self.worker, self.token, self.run = worker, token, run
         self._exits = contextlib.ExitStack()
         scratch = self._exits.enter_context(machine.scratch())
         self.carried, self._out = scratch / "carried", scratch / "out"
-        brief = files.unpack(brief, self.carried)
-        self._session = Session(brief.pairs, brief.settings, scratch, threading.Event())
+        setup = files.unpack(setup, self.carried)
+        self._session = Session(setup.pairs, setup.settings, scratch, threading.Event())
         self._exits.callback(self._session.close)
         self._jobs: dict[str, Job] = {}
         self._steps = 0
@@ -53,7 +53,7 @@ class Run:
             with self._changed:
                 self._changed.wait_for(lambda: not self._steps)
 
-    def step(self, pair: str, step: Step, slots: Slots) -> Answer:
+    def step(self, pair: str, step: Step, slots: Slots) -> StepResult:
         with self._in_use():
             if step == "prepare":
                 place = (self._out, self.run, Listener(self._tell))
@@ -64,7 +64,7 @@ class Run:
                     self._jobs[pair].run(CHECKS[step], workload)
             if self._session.stop.is_set():
                 raise Cancelled
-            return Answer(record=self._jobs[pair].record, logs=_take_logs(self._jobs[pair]))
+            return StepResult(record=self._jobs[pair].record, logs=_take_logs(self._jobs[pair]))
 
     @contextlib.contextmanager
     def _in_use(self) -> Iterator[None]:
@@ -105,8 +105,8 @@ def greet() -> str:
     return greeting.model_dump_json()
 
 
-def begin(token: str, run: str, brief: str, dask_worker: Worker) -> None:
-    session = _runs[token] = Run(dask_worker, token, run, Brief.model_validate_json(brief))
+def begin(token: str, run: str, setup: str, dask_worker: Worker) -> None:
+    session = _runs[token] = Run(dask_worker, token, run, Setup.model_validate_json(setup))
     threading.Thread(target=session.watch, name="pinprobe", daemon=True).start()
 
 
@@ -122,11 +122,11 @@ def perform(run: str, pair: str, step: Step, slots: Slots) -> str:
     here, newest_first = get_worker(), list(_runs.values())[::-1]
     session = next((s for s in newest_first if s.worker is here and s.run == run), None)
     try:
-        answer = session.step(pair, step, slots) if session else Answer()
+        answer = session.step(pair, step, slots) if session else StepResult()
     except Cancelled:
-        answer = Answer()
+        answer = StepResult()
     except OSError as error:
-        answer = Answer(error=scrub(str(error)))
+        answer = StepResult(error=scrub(str(error)))
     return answer.model_dump_json()
 
 

@@ -44,7 +44,7 @@ class Lockstep:
         workload.gradients = workload.gradients or GradientRecorder(
             self.model, self.state.trainable
         )
-        self.spy = workload.gradients
+        self.recorded = workload.gradients
         self.drew: dict[str, set[str]] = {"training": set(), "inference": set()}
 
     def run(self) -> None:
@@ -128,7 +128,9 @@ class Lockstep:
             )
 
     def _start_run(self) -> Run:
-        return Run(self.state, self.spy, self.recorder, self.workload.arguments.get("class_weight"))
+        return Run(
+            self.state, self.recorded, self.recorder, self.workload.arguments.get("class_weight")
+        )
 
     def _train_on_batch(self, size: int) -> None:
         run, main = self._start_run(), size == self.size

@@ -46,9 +46,14 @@ class Run:
     """Consecutive steps from the initial weights. Call `before` and `after` around each."""
 
     def __init__(
-        self, state: State, spy: GradientRecorder, recorder: Recorder, class_weight: Any
+        self, state: State, recorded: GradientRecorder, recorder: Recorder, class_weight: Any
     ) -> None:
-        self.state, self.spy, self.recorder, self.class_weight = state, spy, recorder, class_weight
+        self.state, self.recorded, self.recorder, self.class_weight = (
+            state,
+            recorded,
+            recorder,
+            class_weight,
+        )
         self.expected: Expected | None = None
         self._steps = 0
         self.updates: Updates | None = None
@@ -72,7 +77,7 @@ class Run:
     def after(self, place: Place) -> None:
         self._steps += 1
         backend().sync(self.state.model)
-        weights, gradients = self.state.trainable, self.spy.gradients()
+        weights, gradients = self.state.trainable, self.recorded.gradients()
         if len(weights) > MANY_WEIGHTS and place.step > 2:
             return
         record_gradients(self.recorder, place, self.state, gradients, self.expected)
@@ -96,7 +101,7 @@ class Run:
         weights = self.state.trainable
         if not self.updates or self.recorder.repeat is not None:
             return {}
-        right = self.updates.next(weights, self.start, gradients, self.spy.sparse, step)
+        right = self.updates.next(weights, self.start, gradients, self.recorded.sparse, step)
         return {
             i: update for i, update in right.items() if not keras.may_be_constrained(weights[i])
         }

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pinprobe.checks.registry import CHECKS
-from pinprobe.diagnosis.trial import Answer, Checker, Question
+from pinprobe.diagnosis.trial import Answer, CheckRunner, Question
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.base import Model
@@ -25,9 +25,9 @@ class Journal(Model):
     replies: dict[str, Reply] = {}
 
 
-class Tester:
-    def __init__(self, checker: Checker, path: Path, say: Callable[[str], None]) -> None:
-        self.checker, self.path, self.say = checker, path, say
+class TrialLog:
+    def __init__(self, runner: CheckRunner, path: Path, say: Callable[[str], None]) -> None:
+        self.runner, self.path, self.say = runner, path, say
         self.journal = Journal()
         with suppress(OSError, ValueError):
             self.journal = Journal.model_validate_json(path.read_bytes())
@@ -53,7 +53,7 @@ class Tester:
 
     def _key(self, pair: Pair) -> str:
         """Pairs that are spelt differently may come to the same environment."""
-        session = self.checker.session
+        session = self.runner.session
         with suppress(NoEnvironment):
             return digest(session.environments.venv(session.lock(pair)).name, pair.env)
         return pair_digest(pair, session.settings.find_links)
@@ -72,21 +72,21 @@ class Tester:
         question = self.journal.question
         assert question
         try:
-            target = self.checker.session.target(pair)
+            target = self.runner.session.target(pair)
         except NoEnvironment as error:
             if error.problem.cause in ("unreachable", "machine"):
                 raise Incomplete(f"{error} The same command goes on from here.") from None
             sought = question.kind == "wont-install" and not error.problem.incomplete
             why = f"wont-install: {error}"
             return Reply(answer="present" if sought else "unclear", why=why, installed=False)
-        itself = question.kind == "regresses" and target == self.checker.baseline
+        itself = question.kind == "regresses" and target == self.runner.baseline
         if question.kind == "wont-install" or itself:
             return Reply(answer="gone")
-        trial = self.checker.run(question, target, pair.plugin is not None, again)
+        trial = self.runner.run(question, target, pair.plugin is not None, again)
         if (
             trial.answer(question) == "unclear"
             and CHECKS[question.check].timed
             and not trial.result.subject.failure
         ):
-            trial = self.checker.run(question, target, pair.plugin is not None)  # It was noisy.
+            trial = self.runner.run(question, target, pair.plugin is not None)  # It was noisy.
         return Reply(answer=trial.answer(question), why=trial.why)
