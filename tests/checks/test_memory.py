@@ -58,6 +58,13 @@ def test_growth_that_the_control_shares_is_shown_and_not_the_plugins():
     ]
 
 
+def test_slight_growth_that_the_control_shares_passes_and_is_still_shown():
+    growing = watched(lambda step: 2e4 * step)
+    shared = judged("memory", growing, control=growing)
+    assert (shared.cell.verdict, shared.cell.compared_with) == ("ok", ["control"])
+    assert "in every environment" in shared.shared[0]
+
+
 def test_a_pair_with_no_witness_is_judged_against_the_other_pairs():
     def beside(*rates):
         peers = [Peer(id="other", finished=True, figures={"fit": rate}) for rate in rates]

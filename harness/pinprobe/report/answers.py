@@ -97,7 +97,11 @@ def _lead(row: Row, found: list[Cause]) -> str:
         for cell in ran
         if cell.verdict == "measured"
     ]
-    return text + f" Run but not compared: {listing(list(dict.fromkeys(unheld)))}." * bool(unheld)
+    return (
+        text
+        + f" Measured, but with nothing to decide it: {listing(list(dict.fromkeys(unheld)))}."
+        * bool(unheld)
+    )
 
 
 def uses_metal(row: Row) -> bool:

@@ -90,6 +90,7 @@ def _memory(row: Row, present: Row) -> str | None:
     """A worker keeps what its earlier tasks left, so the peak is that of each side's earliest."""
     watched = [cell for cell in row.cells if cell.check in CHECKS and CHECKS[cell.check].soaks]
     growth = {"ok": "It doesn't grow.", "leaks": "It leaks.", "measured": "It grows, as today."}
+    growth |= {"ok": "It grows slightly, as today."} if row.shared else {}
     parts = [growth[cell.verdict] for cell in watched[:1] if cell.verdict in growth]
     theirs = {(c.check, c.workload): c.peak_bytes for c in present.cells if c.finished}
     both = [

@@ -14,7 +14,7 @@ VERDICTS = {
     "regresses": "slower",
     "slower-than-cpu": "slower with the plugin",
     "plugin-idle": "plugin unused",
-    "measured": "not compared",
+    "measured": "measured only",
     "inconclusive": "undecided",
     "not-run": "not run",
     "links": "binary fits",

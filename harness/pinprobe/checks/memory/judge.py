@@ -95,8 +95,8 @@ def judge(result: Result) -> Judgement:
         if found.sustained:
             leaks += _judge_growth(result, samples, beside, judgement)
     judgement.findings = [finding for _, finding in sorted(leaks, key=lambda leak: -leak[0])[:1]]
-    judgement.absolute, judgement.unsure = True, bool(judgement.shared)
-    judgement.passed = _covered(watched, grew=judgement.unsure)
+    judgement.absolute = True
+    judgement.passed = _covered(watched, grew=bool(judgement.shared))
     if not any(len(samples.steps) >= FEWEST_SAMPLES for samples in watched):
         judgement.undecided = "No training or prediction step could be watched."
     return judgement
@@ -128,6 +128,8 @@ def _judge_growth(
             "environment that was watched, so the cause is the workload or something that they "
             "all share."
         )
+        # Stock Keras keeps a few KB for each call of predict. That passes, and more is undecided.
+        judgement.unsure |= ours.rate > STEP_FLOOR[1]
         return []
     control = side_name(result, "control")
     finding = Finding(

@@ -1,6 +1,6 @@
 """Watch each entry point's memory. The other sides run only where the pair's grows or it fails."""
 
-from pinprobe.checks.memory.judge import FEWEST_SAMPLES, STEP_FLOOR, VISIBLE, growth
+from pinprobe.checks.memory.judge import FEWEST_SAMPLES, STEP_FLOOR, VISIBLE, Growth, growth
 from pinprobe.checks.memory.record import Samples
 from pinprobe.checks.turns import TurnTaker, taking_turns
 from pinprobe.model.record import Side, Trace, Traces
@@ -25,6 +25,7 @@ TRACED_STEPS = 20
 
 def measure(sides: Sides) -> Traces:
     doubts: dict[str, int] = {}
+    grown: dict[str, Growth] = {}
     with taking_turns(sides, ["subject"]) as takers:
         taker = takers["subject"]
         soaked = [entry for entry in taker.entries if entry in SOAKED]
@@ -33,6 +34,7 @@ def measure(sides: Sides) -> Traces:
             samples = _watch(taker, entry, share if entry in soaked else 0)
             if samples.steps and (taker.failed or growth(samples).sustained):
                 doubts[entry] = samples.steps[-1]
+                grown |= {} if taker.failed else {entry: growth(samples)}
             if taker.failed:
                 doubts[entry] = 2 * doubts.get(entry, 10)
                 break
@@ -41,14 +43,17 @@ def measure(sides: Sides) -> Traces:
     def witness(side: Side) -> Trace:
         with taking_turns(sides, [side]) as takers:
             for entry in (entry for entry in doubts if entry in takers[side].entries):
-                _watch(takers[side], entry, 0, until=doubts[entry])
+                _watch(takers[side], entry, 0, doubts[entry], grown.get(entry))
             return takers[side].finish()
 
     others = at_once(witness, sides.witnesses if doubts or subject.failure else [])
     return Traces(subject=subject, **others)
 
 
-def _watch(taker: TurnTaker, entry: str, soak: float, until: int | None = None) -> Samples:
+def _watch(
+    taker: TurnTaker, entry: str, soak: float, until: int | None = None, grown: Growth | None = None
+) -> Samples:
+    """For a witness, `until` is the pair's number of steps, and `grown` what it found."""
     samples = Samples(entry=entry, soak=soak > 0, machine_bytes=system.this_machine().memory_bytes)
     if taker.ask(Begin(entry)).seconds is None:
         return samples
@@ -64,6 +69,8 @@ def _watch(taker: TurnTaker, entry: str, soak: float, until: int | None = None) 
         profile = taker.sides.settings.profile
         if samples.steps[-1] >= until if until else _enough(samples, profile, soak):
             break
+        if grown and samples.seconds > WATCH[profile][2] and _is_far_below(samples, grown):
+            break  # A CPU can take many times as long for the same steps.
         pace *= 1.02 if len(samples.steps) > MOST_SAMPLES else 1
         steps = max(1, min(int(steps * pace / turn.seconds), 4 * steps))
         steps = min(steps, max(1, until // 24)) if until else steps
@@ -73,6 +80,12 @@ def _watch(taker: TurnTaker, entry: str, soak: float, until: int | None = None) 
         samples.python_rate = (after.traced - before.traced) / count if before and after else None
     taker.ask(None)
     return samples
+
+
+def _is_far_below(samples: Samples, grown: Growth) -> bool:
+    own = growth(samples, grown.series)
+    most = max(own.middle, own.late, own.floor)
+    return len(samples.steps) >= FEWEST_SAMPLES and most < grown.rate / 3
 
 
 def _enough(samples: Samples, profile: str, soak: float) -> bool:
