@@ -243,6 +243,8 @@ def test_a_pages_commands_run_in_order(page, sample):
     sample.matrix({"id": "stock", **STOCK})
     environment = sample.folder / ".venv"
     environment.symlink_to(sample.python("stock").parents[1])
+    for script in (text for text in blocks(page, "python") if ".fit(" in text):
+        sample.write("train.py", script)
     if own := matrices(page):
         sample.write("matrix.toml", own[0])
     else:
