@@ -83,7 +83,7 @@ def test_with_a_plugin_it_is_the_newest_pair_that_links_and_the_newest_without(s
     with pytest.raises(BadInput, match="on macos-arm64, but not for this machine"):
         small.matrix()
     project = sources.read(small.project.folder / "requirements.txt")
-    present = candidates.Present.of(
+    present = candidates.CurrentPins.of(
         project, {"tensorflow": "2.16.0", "tensorflow-metal": "1.1.0"}, None
     )
     found = candidates.newest(present, "macos-arm64", [], print)

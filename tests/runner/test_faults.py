@@ -49,6 +49,12 @@ def survivors(mark):
         time.sleep(0.1)
 
 
+def heed_signals():
+    """Tests that run under nohup, or in a shell's background, inherit these as ignored."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
+
+
 @contextlib.contextmanager
 def started(project, *arguments, **env):
     mark = uuid.uuid4().hex  # LC_* is among the variables that reach uv and the probe.
@@ -58,6 +64,7 @@ def started(project, *arguments, **env):
         "env": os.environ | {"LC_MARK": mark, **env},
         "stdout": quiet,
         "stderr": quiet,
+        "preexec_fn": heed_signals,
     }
     with subprocess.Popen(project.command(*arguments), **options) as run:
         try:

@@ -155,6 +155,8 @@ class Row(Model):
     existing: bool = Field(False, description="It is a user's own environment.")
     install: str | None = Field(None, description="The command that installs it, on its platform.")
     shared: list[str] = Field([], exclude=True)
+    baseline_packages: dict[str, str] = Field({}, exclude=True)
+    shell: dict[str, str] = Field({}, exclude=True)
     shrunken: set[str] = Field(set(), exclude=True)
 
     @property

@@ -24,8 +24,14 @@ class Cause:
 
 
 def baseline_of(row: Row, rows: Sequence[Row]) -> Row | None:
-    locked = [other for other in rows if other.id == row.baseline != row.id and other.lock]
-    return max(locked, key=lambda other: other.machine == row.machine, default=None)
+    named = [other for other in rows if other.id == row.baseline != row.id]
+    if locked := [other for other in named if other.lock]:
+        return max(locked, key=lambda other: other.machine == row.machine)
+    if not (named and row.baseline_packages):
+        return None
+    # After a run of this pair alone, the baseline is known only from its part in that run.
+    seen = {"lock": row.baseline_packages, "env": named[0].env | row.shell}
+    return named[0].model_copy(update=seen | {"python": named[0].python or row.python})
 
 
 def causes(row: Row, baseline: Row | None) -> list[Cause]:

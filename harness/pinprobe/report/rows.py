@@ -92,7 +92,7 @@ def _peers(result: Result, rows: Sequence[Row]) -> list[Peer]:
 def _describe(row: Row, state: State, results: list[Result]) -> None:
     record, lock = state.built, state.built.lock
     row.machine, row.links = record.machine, state.links
-    row.env |= record.variables
+    row.env, row.shell = row.env | record.variables, record.variables
     row.incomplete = bool(state.latest.problem and state.latest.problem.incomplete)
     if lock:
         row.python, row.platform, row.lock = lock.python, lock.platform, lock.packages
@@ -106,6 +106,8 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
     for result in results:
         row.packages = result.subject.packages or row.packages
         row.baseline = row.baseline or result.baseline_id
+        if result.baseline and result.baseline_id == row.baseline:
+            row.baseline_packages = result.baseline.packages or row.baseline_packages
         if (described := result.subject.one(Described)) and described.optimizer:
             row.optimizers[result.workload or ""] = described.optimizer
         if described and described.shrunken:

@@ -123,11 +123,10 @@ def _judge_growth(
     told = _tell(samples, ours)
     if others and not below:
         judgement.notes.append(f"{told}; it grows {listing(list(others))} too.")
-        judgement.shared.append(
-            f"Memory grows with every step of {samples.entry} in {result.workload}, in every "
-            "environment that was watched, so the cause is the workload or something that they "
-            "all share."
-        )
+        judgement.shared = [
+            f"Memory grows with every step of {result.workload} in every environment that was "
+            "watched, so the cause is the workload or something that they all share."
+        ]
         # Stock Keras keeps a few KB for each call of predict. That passes, and more is undecided.
         judgement.unsure |= ours.rate > STEP_FLOOR[1]
         return []

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pinprobe.model.report import Row
 from pinprobe.report.answers import Answer
 from pinprobe.report.causes import Cause
-from pinprobe.report.words import named
+from pinprobe.report.words import named, plain, sentence
 
 MOST_CAUSES = 6
 
@@ -22,7 +22,8 @@ def causes(found: Sequence[Cause]) -> Iterator[str]:
     for cause in shown:
         first, *rest = cause.findings
         whose, told = cause.whose if cause.whose != told else "", cause.whose
-        yield f"{cause.title} ({first.kind}): {first.summary} {whose}".strip()
+        title = sentence(plain(first.kind)) if first.line else cause.title  # Its line comes next.
+        yield f"{title} ({first.kind}): {first.summary} {whose}".strip()
         for other in (f for f in rest if f.workload != first.workload):
             yield f"Also on {other.workload}: {other.summary}"
     if more := sum(len(cause.findings) for cause in found if cause not in shown):

@@ -1,6 +1,7 @@
 """What is going on, on standard error: live on a terminal, and plain lines anywhere else."""
 
 import threading
+import time
 from collections.abc import Sequence
 from math import ceil
 from types import TracebackType
@@ -26,7 +27,7 @@ class Progress:
     def __init__(self) -> None:
         self.console = terminal.console(stderr=True)
         self._lines: dict[str, str] = {}
-        self._left = ""
+        self._left, self._quiet_until = "", 0.0
         self._lock = threading.Lock()
         # Drawn only on a change: a spinner would take turns on the processor during timing.
         self._live = Live(console=self.console, auto_refresh=False, transient=True)
@@ -76,8 +77,9 @@ class Progress:
         self.status(pair, f"{cell.check}{where}: {cell.verdict} ({cell.seconds:.0f} s)")
 
     def time_left(self, seconds: float) -> None:
-        before, self._left = self._left, f"About {ceil(seconds / 60)} min left." * (seconds > 30)
-        if self._left not in ("", before) and not self.console.is_terminal:
+        self._left = f"About {ceil(seconds / 60)} min left." * (seconds > 30)
+        if self._left and not self.console.is_terminal and time.monotonic() > self._quiet_until:
+            self._quiet_until = time.monotonic() + 60
             self.say(self._left)
 
     def interim(self, report: Report) -> None:

@@ -1,5 +1,7 @@
 """The report in a terminal. Every string goes in as Text, so none is read as markup."""
 
+from textwrap import indent
+
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
@@ -78,7 +80,10 @@ def _style(text: str) -> str:
 
 
 def _indented(text: str, out: Console) -> None:
-    out.print(Padding(Text(printable(text)), (0, 0, 0, 2), expand=False))
+    if out.is_terminal:
+        out.print(Padding(Text(printable(text)), (0, 0, 0, 2), expand=False))
+    else:  # A log keeps each sentence on one line, for searching.
+        out.print(Text(indent(printable(text), "  ")), soft_wrap=True)
 
 
 def _step(step: NextStep | None, out: Console) -> None:
