@@ -6,7 +6,7 @@ from pinprobe.model.record import Peer
 from tests.checks.recorded import found, judged, trace
 
 
-def watched(growth, step_seconds=0.07, steps=120, series="allocated", **fields):
+def watched(growth, step_seconds=0.07, steps=120, series="allocated", entry="fit", **fields):
     at = np.linspace(1, steps, 60).astype(int)
     wander = np.random.default_rng(0).normal(0, 4e5, len(at))
     figures = {"process": 5e8 + wander, "allocated": np.full(len(at), 2e8), "device": 0 * at}
@@ -15,7 +15,7 @@ def watched(growth, step_seconds=0.07, steps=120, series="allocated", **fields):
     seconds = steps * step_seconds
     return trace(
         Samples(
-            entry="fit",
+            entry=entry,
             seconds=seconds,
             steps=at.tolist(),
             machine_bytes=16 * 10**9,
@@ -73,3 +73,16 @@ def test_a_pair_with_no_witness_is_judged_against_the_other_pairs():
     assert found(beside()) == [("leaks", None)]
     assert found(beside(0)) == [("leaks", "tensorflow")]
     assert (beside(1e7).cell.verdict, len(beside(1e7).shared)) == ("measured", 1)
+
+
+def test_a_few_kb_for_each_call_of_ours_is_a_note_unless_a_witness_is_free_of_it():
+    def calls(rate):
+        return watched(lambda step: rate * step, steps=300, entry="evaluate")
+
+    peers = [Peer(id="other", finished=True, figures={"evaluate": 0})]
+    for others in ({}, {"peers": peers}, {"control": calls(4500)}):
+        cell = judged("memory", calls(4500), **others).cell
+        assert (cell.verdict, cell.notes[0][:35]) == ("ok", "Each call of evaluate keeps 4.5 KB,")
+    assert found(judged("memory", calls(4500), control=calls(0))) == [("leaks", "plugin")]
+    assert found(judged("memory", calls(4500), baseline=calls(0))) == [("leaks", "tensorflow")]
+    assert "on other no growth was seen" in judged("memory", calls(2.5e5), peers=peers).cell.summary

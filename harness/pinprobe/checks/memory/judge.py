@@ -15,6 +15,10 @@ STEP_FLOOR = (400, 30_000)
 """A short watch counts growth that comes to VISIBLE in all, held between these bytes a step."""
 SOAK_FLOOR = 50_000_000
 """A long one counts any growth that comes to this in all."""
+CALLS = ("train_on_batch", "evaluate", "predict")
+SLIGHT_CALL = 10_000
+"""Stock Keras 2 keeps up to 5 KB each time that we call one of these. Growth of this size counts
+only where the control or the baseline, watched for as many calls, is free of it."""
 PROCESS_NOISE = 1_500_000
 """The OS's figure wanders by about this much on its own."""
 LEVELLING = 0.6
@@ -91,15 +95,20 @@ def judge(result: Result) -> Judgement:
         }
         judgement.charts += [_chart(result, samples, beside)] if samples.steps else []
         found = growth(samples)
-        judgement.figures[samples.entry] = found.rate if found.sustained else 0
+        counts = found.sustained and not _is_slight(samples, found)
+        judgement.figures[samples.entry] = found.rate if counts else 0
         if found.sustained:
             leaks += _judge_growth(result, samples, beside, judgement)
     judgement.findings = [finding for _, finding in sorted(leaks, key=lambda leak: -leak[0])[:1]]
     judgement.absolute = True
-    judgement.passed = _covered(watched, grew=bool(judgement.shared))
+    judgement.passed = _covered(watched, grew=bool(judgement.notes))
     if not any(len(samples.steps) >= FEWEST_SAMPLES for samples in watched):
         judgement.undecided = "No training or prediction step could be watched."
     return judgement
+
+
+def _is_slight(samples: Samples, found: Growth) -> bool:
+    return samples.entry in CALLS and found.rate < SLIGHT_CALL
 
 
 def _judge_growth(
@@ -113,7 +122,8 @@ def _judge_growth(
     }
     judgement.compared_with |= set(rates)
     others = {side_name(result, side): rate for side, rate in rates.items()}
-    peers = (peer for peer in result.peers if samples.entry in peer.figures)
+    slight = _is_slight(samples, ours)
+    peers = (peer for peer in result.peers if samples.entry in peer.figures and not slight)
     others |= {f"on {peer.id}": peer.figures[samples.entry] for peer in peers}
     # Growth in the OS's figure is noisy, so a side that has some of it shares it.
     margin = 1.0 if ours.series == "process" else 0.25
@@ -121,24 +131,30 @@ def _judge_growth(
         who for who, rate in others.items() if ours.rate - rate > max(ours.floor, margin * rate)
     ]
     told = _tell(samples, ours)
+    if slight and not below:
+        judgement.notes.append(
+            f"Each call of {samples.entry} keeps {size(ours.rate)}, which matters only after "
+            "hundreds of thousands of calls."
+        )
+        return []
     if others and not below:
         judgement.notes.append(f"{told}; it grows {listing(list(others))} too.")
         judgement.shared = [
             f"Memory grows with every step of {result.workload} in every environment that was "
             "watched, so the cause is the workload or something that they all share."
         ]
-        # Stock Keras keeps a few KB for each call of predict. That passes, and more is undecided.
         judgement.unsure |= ours.rate > STEP_FLOOR[1]
         return []
     control = side_name(result, "control")
+    if below:
+        rate = others[below[0]]
+        told += f"; {below[0]} " + (f"it grows by {size(rate)}" if rate else "no growth was seen")
     finding = Finding(
         kind="leaks",
         blames=blame(result, control not in below if control in others else None)
         if below
         else None,
-        summary=f"{told}; {below[0]} it grows by {size(others[below[0]])}."
-        if below
-        else f"{told}.",
+        summary=f"{told}.",
         phase=samples.entry,
     )
     return [(ours.rate, finding)]
@@ -162,7 +178,7 @@ def _covered(watched: list[Samples], grew: bool) -> str:
     steps = sum(samples.steps[-1] for samples in watched if samples.steps)
     seconds = sum(samples.seconds for samples in watched)
     entries = ", ".join(samples.entry for samples in watched)
-    start = "No growth of its own, and no hang," if grew else "No leak or hang"
+    start = "No hang, and no growth beyond what is noted," if grew else "No leak or hang"
     floor = max((growth(samples, "allocated").floor for samples in watched), default=0)
     text = f"{start} in {duration(seconds)} and {steps} steps of {entries}."
     text += f" A leak of under {size(floor)} a step could be missed."
