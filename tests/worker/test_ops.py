@@ -152,6 +152,24 @@ def test_a_probe_that_ends_its_process_is_named_and_the_rest_run(check, fault, v
     assert result.subject.failure is None
 
 
+def test_an_abort_is_quoted_and_a_half_type_that_keeps_aborting_is_left_out(check):
+    prelude = """
+import os
+def aborting(real):
+    def call(x):
+        if x.dtype == tf.bfloat16:
+            os.write(2, b"  what():  this processor lacks the type\\n"), os.abort()
+        return real(x)
+    return call
+tf.sin, tf.cos, tf.exp, tf.tanh = map(aborting, (tf.sin, tf.cos, tf.exp, tf.tanh))
+"""
+    result = check(only=["sin", "cos", "exp", "tanh"], prelude=prelude)
+    assert list(failed(result)) == ["sin", "cos", "exp"]
+    assert failed(result)["sin"].summary.endswith('"what(): this processor lacks the type".')
+    assert [probe.name for probe in result.subject.of(Probed) if probe.compared] == ["tanh"]
+    assert judge(result).gaps[0].startswith("bfloat16 was left out")
+
+
 def test_an_import_that_fails_ends_the_check(check):
     result = check(prelude="raise ImportError('no symbol')")
     assert result.subject.failure.phase == "import"

@@ -28,6 +28,7 @@ class Finding(Model):
     step: int | None = None
     batch_size: int | None = None
     tensor: str | None = None
+    dtype: str | None = Field(None, description="The number type in which an op test failed.")
     ops: list[str] = []
     detail: str = Field("", description="Stacks, or the end of the log.")
 

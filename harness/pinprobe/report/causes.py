@@ -39,7 +39,9 @@ def causes(row: Row, baseline: Row | None) -> list[Cause]:
     ops = _shared_ops(row)
     for number, finding in enumerate(row.findings):
         timed = finding.kind in AGAINST_TIME
-        place = finding.workload if timed else ops.get(number) or finding.line or finding.phase
+        half = finding.dtype if finding.dtype != "float32" else None
+        where = half or ops.get(number) or finding.line or finding.phase
+        place = finding.workload if timed else where
         fault = whose(row, finding, baseline)
         groups.setdefault((timed or finding.kind, place, fault), []).append(finding)
     found = [
@@ -73,6 +75,8 @@ def _title(findings: list[Finding], op: object) -> str:
     if first.kind == "wrong-op" and op in first.ops:
         many = len(findings) > 1
         return f"{len(findings)} op tests that run {op} fail" if many else f"A test of {op} fails"
+    if first.kind == "wrong-op" and len(findings) > 1 and op == first.dtype:
+        return f"{len(findings)} op tests fail in {op}"
     if first.kind == "wrong-op":
         return f"The op test {first.phase} fails"
     workloads = list(dict.fromkeys(f.workload for f in findings if f.workload))

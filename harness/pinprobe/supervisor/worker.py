@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import json
 import pickle
+import re
 import shutil
 import signal
 import socket
@@ -239,7 +240,13 @@ class Worker:
             cause, message = "signal", f"killed by {names.get(-code, f'signal {-code}')}"
         else:
             cause, message = "exit", f"exited with status {code}"
-        self.failure = self._watch.failure(cause=cause, message=message, stack=self._log.tail(8000))
+        stack = re.sub(r"(?m)^Extension modules: .*", "", self._log.tail(40_000))
+        before, aborted, rest = stack.rpartition("Fatal Python error: Aborted")
+        if aborted and (reason := before.strip().rpartition("\n")[2]):
+            # Native code prints why just before it aborts.
+            message += f', after printing "{" ".join(reason.split())[-300:]}"'
+            stack = before[-1500:] + aborted + rest[:6000]
+        self.failure = self._watch.failure(cause=cause, message=message, stack=stack[-8000:])
 
 
 def _scrubbed(value: Any) -> Any:

@@ -4,7 +4,14 @@ import math
 from collections import defaultdict
 
 from pinprobe.checks.judgement import Judgement, backend_of, blame
-from pinprobe.checks.ops.record import Stopped, failures, tolerance, uses_tf32
+from pinprobe.checks.ops.record import (
+    MOST_ENDS,
+    Stopped,
+    failures,
+    tolerance,
+    unusable_types,
+    uses_tf32,
+)
 from pinprobe.model.record import Result
 from pinprobe.model.report import Finding, Table
 from pinprobe.support.units import listing, percent
@@ -30,7 +37,7 @@ def judge(result: Result) -> Judgement:
         undecided=_undecided(ran, len(probes), stops),
         notes=["TF32 is on, so float32 results have a wider tolerance."] * tf32
         + [KERAS_TABLE] * (backend_of(result) != "tensorflow"),
-        gaps=_gaps(probes),
+        gaps=_gaps(probes, stops),
         tables=[table for table in tables if table.rows],
     )
 
@@ -76,6 +83,7 @@ def _wrong(
         blames=blame(result, control.is_wrong(probe.name, deviations)),
         summary=f"{probe.name} ({where}) {_what(deviation, probe, uses_tf32(result.subject))}.",
         phase=probe.name,
+        dtype=deviation.dtype,
         ops=[*probe.plugin.split(), *probe.cpu.split()],
     )
 
@@ -118,6 +126,7 @@ def _stopped(result: Result, stop: Stopped, control: _Control) -> Finding:
         blames=blame(result, control.stops(stop.name)),
         summary=f"{stop.name}{where} {verb}: {stop.failure.message}.",
         phase=stop.name,
+        dtype=stop.dtype or None,
         detail=stop.failure.stack,
     )
 
@@ -144,9 +153,13 @@ def _undecided(ran: list[Probed], count: int, stops: list[Stopped]) -> str | Non
     return None
 
 
-def _gaps(probes: list[Probed]) -> list[str]:
+def _gaps(probes: list[Probed], stops: list[Stopped]) -> list[str]:
     lacking = [probe.name for probe in probes if not probe.compared]
     notes = [f"These op tests can't run here: {listing(lacking)}."] if lacking else []
+    if types := list(unusable_types(stops)):
+        notes.append(
+            f"{listing(types)} was left out of the later op tests, as {MOST_ENDS} had died in it."
+        )
     if alone := [probe.name for probe in probes if probe.saved and not probe.plugin]:
         notes.append(
             "These have no reference and ran on the CPU, so they were only checked to be finite "

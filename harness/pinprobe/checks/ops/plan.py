@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pinprobe.checks.ops.record import Stopped, failures, uses_tf32
+from pinprobe.checks.ops.record import Stopped, failures, unusable_types, uses_tf32
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.cache import Outcome
 from pinprobe.supervisor.sides import Sides
@@ -62,8 +62,9 @@ class _Sweep:
         self.stopped.append(Stopped(name=name, trial=trial, failure=brief))
         return True
 
-    def done(self) -> list[str]:
-        return [*self.probed, *(stop.name for stop in self.stopped)]
+    def rest(self, only: Sequence[str]) -> RunProbes:
+        done = (*self.probed, *(stop.name for stop in self.stopped))
+        return RunProbes(tuple(only), done, unusable_types(self.stopped))
 
     def doubtful(self) -> list[str]:
         """The probes that failed, and those on the plugin that have no reference."""
@@ -80,7 +81,7 @@ class _Sweep:
 
 def _sweep(sides: Sides, side: Side, only: Sequence[str]) -> _Sweep:
     sweep = _Sweep()
-    while sweep.add(sides.run(side, RunProbes(tuple(only), skip=tuple(sweep.done())))):
+    while sweep.add(sides.run(side, sweep.rest(only))):
         if sweep.stopped[-1].failure.cause == "stall":
             sides = _impatient(sides)
             # A hang counts only if it comes again.

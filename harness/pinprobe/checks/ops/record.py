@@ -1,5 +1,7 @@
 """What the harness adds to the events of `ops`, and how large an error may be."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pinprobe.model.record import Failure, Trace
@@ -13,6 +15,7 @@ TF32_TOLERANCE = 2e-2
 """TF32 rounds a product's inputs as float16 does."""
 RANDOM_TOLERANCE = 0.03
 """Over 7 standard deviations of either statistic, at 65,537 draws."""
+MOST_ENDS = 3
 
 
 @dataclass
@@ -23,6 +26,19 @@ class Stopped(Event, tag="op-stopped"):
     trial: str
     """Its type, mode, direction and shapes, as words. Empty if it had not called the framework."""
     failure: Failure
+
+    @property
+    def dtype(self) -> str:
+        return self.trial.partition(" ")[0]
+
+
+def unusable_types(stops: Sequence[Stopped]) -> tuple[str, ...]:
+    """The half types that have ended so many processes that the remaining probes go without them.
+
+    Each such end costs an import, and loses what that probe had found in float32.
+    """
+    ends = Counter(stop.dtype for stop in stops)
+    return tuple(half for half in ("float16", "bfloat16") if ends[half] >= MOST_ENDS)
 
 
 def tolerance(deviation: Deviation, tf32: bool) -> float:

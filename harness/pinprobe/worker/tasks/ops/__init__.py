@@ -16,6 +16,7 @@ class RunProbes(Request):
     only: tuple[str, ...] = ()
     """Default: all."""
     skip: tuple[str, ...] = ()
+    skip_types: tuple[str, ...] = ()
 
     def worker_label(self) -> str:
         return "ops"  # A probe may crash, and would take a traced workload with it.
@@ -29,7 +30,7 @@ class RunProbes(Request):
         seen: set[tuple[str, str]] = set()
         for name in (name for name in self.only or probes if name not in self.skip):
             task.progress(name)
-            recorder = ProbeRecorder(task, name)
+            recorder = ProbeRecorder(task, name, self.skip_types)
             probes[name].run(recorder)
             task.emit(recorder.probed)
             # Not left to the end, which a crash would lose. The harness merges these into one.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from typing import Any, Iterator
+from typing import Any, Iterator, Sequence
 
 from ...backends import backend
 from ...protocol import ExecutedOp
@@ -37,10 +37,13 @@ _LACKING = re.compile(
 
 
 class ProbeRecorder:
-    def __init__(self, task: Task, name: str) -> None:
+    def __init__(self, task: Task, name: str, skip_types: Sequence[str] = ()) -> None:
         self.probed = Probed(name)
         self.executed: dict[tuple[str, str], ExecutedOp] = {}
-        self._task = task
+        self._task, self._skip_types = task, skip_types
+
+    def wanted(self, types: Sequence[str]) -> list[str]:
+        return [dtype for dtype in types if dtype not in self._skip_types]
 
     @contextlib.contextmanager
     def attempt(self, trial: Trial) -> Iterator[None]:

@@ -66,7 +66,7 @@ class Draw:
     modes: Sequence[str] = MODES
 
     def run(self, recorder: ProbeRecorder) -> None:
-        for dtype in self.types:
+        for dtype in recorder.wanted(self.types):
             for mode in self.modes:
                 trial = Trial(dtype, mode, "distribution", str(DRAWS))
                 with recorder.attempt(trial), recorder.watch(dtype):

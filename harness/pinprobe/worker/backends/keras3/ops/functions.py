@@ -25,7 +25,7 @@ class Op(Function):
             self._try(recorder, cases[0], TYPES[0], "eager", gradients=False)
         elif framework.jit:
             self._try(recorder, cases[0], TYPES[0], "graph", bool(cases[0].varied))
-        for dtype in self.types:
+        for dtype in recorder.wanted(self.types):
             for case in cases if dtype == TYPES[0] else cases[:1]:
                 self._try(recorder, case, dtype, mode, bool(case.varied))
 

@@ -22,6 +22,7 @@ def usable(recorder: ProbeRecorder, types: Sequence[str]) -> Sequence[str]:
 
     That is most ops in bfloat16, and no setting keeps them off it.
     """
+    types = recorder.wanted(types)
     if "bfloat16" in types and tf.config.experimental.list_logical_devices("XLA_CPU"):
         recorder.probed.unsupported["bfloat16"] = "this release leaves the type to XLA"
         return [dtype for dtype in types if dtype != "bfloat16"]
