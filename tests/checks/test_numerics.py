@@ -58,7 +58,7 @@ def test_ok_needs_a_comparison():
 def test_a_tolerance_that_the_witnesss_spread_has_made_useless_is_a_gap():
     cell = judged("numerics", trace(tensor()), baseline=apart(0.1, 0.2)).cell
     assert cell.verdict == "inconclusive"
-    assert "rounding alone changes them too much: loss" in cell.gaps[0]
+    assert "sensitive to rounding to be compared: loss" in cell.gaps[0]
 
 
 def test_a_failure_of_our_own_call_is_a_note_for_a_script():

@@ -130,8 +130,9 @@ def _caveats(row: Row) -> list[str]:
 def _why_none(here: list[Row]) -> str:
     start = "No pair can be recommended"
     if here:
+        other = "without a plugin" if all(row.plugin for row in here) else "with other versions"
         return (
             f"{start}: each one that ran here has a serious finding. Look for a cure with "
-            f"`pinprobe diagnose {shlex.quote(here[0].id)}`, or add a pair without a plugin."
+            f"`pinprobe diagnose {shlex.quote(here[0].id)}`, or add a pair {other}."
         )
     return f"{start}: none has run on this machine. `pinprobe init` writes a matrix that suits it."

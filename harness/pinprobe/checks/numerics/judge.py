@@ -73,7 +73,7 @@ def _note_loose(
         judgement.gaps.append(judgement.undecided)
     elif loose:
         names = listing(list(dict.fromkeys(m.tensor.label for m in loose)), 4)
-        judgement.gaps.append(f"Not compared, since rounding alone changes them too much: {names}.")
+        judgement.gaps.append(f"Too sensitive to rounding to be compared: {names}.")
 
 
 def _unheld(

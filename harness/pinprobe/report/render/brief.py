@@ -23,7 +23,8 @@ def causes(found: Sequence[Cause]) -> Iterator[str]:
         first, *rest = cause.findings
         whose, told = cause.whose if cause.whose != told else "", cause.whose
         title = sentence(plain(first.kind)) if first.line else cause.title  # Its line comes next.
-        yield f"{title} ({first.kind}): {first.summary} {whose}".strip()
+        kind = "" if title.lower().startswith(first.kind) else f" ({first.kind})"
+        yield f"{title}{kind}: {first.summary} {whose}".strip()
         for other in (f for f in rest if f.workload != first.workload):
             yield f"Also on {other.workload}: {other.summary}"
     if more := sum(len(cause.findings) for cause in found if cause not in shown):
