@@ -19,12 +19,13 @@ def report(project, case, *options):
     return found | {"pairs": {row["id"]: row for row in found["pairs"]}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "sound"),
     [
-        pytest.param("dropout-update", ["k2"], marks=pytest.mark.slow),
-        pytest.param("attention-mask", ["k2", "k3"], marks=pytest.mark.slow),
-        pytest.param("embedding-excused", ["k2"], marks=pytest.mark.slow),
+        ("dropout-update", ["k2"]),
+        ("attention-mask", ["k2", "k3"]),
+        ("embedding-excused", ["k2"]),
         ("module-level-model", ["k2"]),
     ],
 )

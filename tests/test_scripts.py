@@ -20,7 +20,7 @@ def probed(project, pair, names, *options):
     return row
 
 
-@pytest.mark.parametrize("names", [ALL[:2], pytest.param(ALL[2:], marks=pytest.mark.slow)])
+@pytest.mark.parametrize("names", [ALL[:1], pytest.param(ALL[1:], marks=pytest.mark.slow)])
 def test_scripts_expose_the_dropped_relu(project, names):
     pair = toy("wrong-forward", extra=["matplotlib"] * (ALL[-1] in names))
     findings = probed(project, pair, names, "--check=numerics")["findings"]

@@ -72,6 +72,7 @@ def test_the_sound_pair_is_recommended_and_strict_notices_a_surprise(faults):
     assert "hang has hangs" in done.stderr
 
 
+@pytest.mark.slow
 def test_another_check_keeps_a_finding_and_a_changed_workload_outdates_it(project):
     workload = project.write(
         "model.py",
@@ -100,6 +101,7 @@ def test_another_check_keeps_a_finding_and_a_changed_workload_outdates_it(projec
     assert project.rows("report")["wrong-forward"]["verdict"] == "not-run"
 
 
+@pytest.mark.slow
 def test_the_dropped_relu_shows_in_the_built_in_cnn_at_step_1(project):
     row = project.matrix(toy("wrong-forward")).rows("run", "--check=numerics", "--workload=cnn")[
         "wrong-forward"
@@ -109,6 +111,7 @@ def test_the_dropped_relu_shows_in_the_built_in_cnn_at_step_1(project):
     ]
 
 
+@pytest.mark.slow
 def test_a_leak_is_found_and_measured(project):
     row = project.matrix(toy("leak"), workloads=[DENSE.with_name("loop.py")]).rows(
         "run", "--check=memory"
@@ -118,6 +121,7 @@ def test_a_leak_is_found_and_measured(project):
     assert "KB a step in step, in native memory" in finding["summary"]
 
 
+@pytest.mark.slow
 def test_a_slow_kernel_is_found_and_named(project):
     project.matrix(
         toy("slow", baseline="stock"),
@@ -132,6 +136,7 @@ def test_a_slow_kernel_is_found_and_named(project):
     assert 'tf.device("/CPU:0")' in row["cells"][0]["advice"][0]
 
 
+@pytest.mark.slow
 def test_replicas_agree_and_a_worse_score_is_a_setting(project):
     example = Path(__file__).parents[1] / "examples/4-replicas/classifier.py"
     [row] = project.matrix(STOCK, workloads=[example]).rows("run", "--check=replicas").values()

@@ -31,6 +31,7 @@ def releases(project, faults, good, bad):
     project.matrix(*pairs, workloads=["relu.py"], checks=["numerics"], find_links=["dist"])
 
 
+@pytest.mark.slow
 def test_the_good_release_may_be_the_newer_one(project):
     releases(project, ["wont-load", "wont-load", "healthy"], good=3, bad=1)
     found = project.json("bisect", "good", "bad")

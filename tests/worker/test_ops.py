@@ -75,6 +75,7 @@ def failed(result):
     return {finding.phase: finding for finding in judge(result).findings}
 
 
+@pytest.mark.slow
 def test_stock_tensorflow_passes_every_probe(check):
     result = check()
     probes = result.subject.of(Probed)

@@ -143,7 +143,8 @@ def test_a_script_overwrites_deletes_and_saves_through_python(user, python):
 
 
 @pytest.mark.parametrize(
-    ("release", "options"), [("2.15.1", ["--tensorflow-first"]), ("2.21.0", [])]
+    ("release", "options"),
+    [("2.15.1", ["--tensorflow-first"]), pytest.param("2.21.0", [], marks=pytest.mark.slow)],
 )
 def test_a_script_overwrites_deletes_and_saves_through_tensorflow(
     user, saved, tmp_path_factory, release, options
