@@ -154,7 +154,7 @@ def _reproducer(located: Located) -> Iterator[str]:
 def _workarounds(diagnosis: Diagnosis) -> Iterator[str]:
     for cure in diagnosis.cures:
         yield markdown(f"{cure.summary} {wording.effects(cure)}")
-        yield code_block("\n".join(cure.lines), "python" if cure.code else "sh")
+        yield code_block("\n".join(cure.lines))
     if not diagnosis.cures:
         yield markdown(
             " ".join(["None is known.", *["Tried:"] * bool(diagnosis.tried), *diagnosis.tried])

@@ -14,7 +14,8 @@ def summary(finding: Finding, located: Located, ops: list[str], frame: str | Non
     layer = f"The first layer whose output differs is {located.layer}." * bool(located.layer)
     if fault is None:
         parts = [finding.summary, layer, f"The ops involved: {listing(ops)}." * bool(ops)]
-        return " ".join(filter(None, [*parts, frame and f"It stops in {frame}."]))
+        parts += [f"It stops in {frame}."] * bool(frame and not finding.line)
+        return " ".join(filter(None, parts))
     case, own = fault.case, (located.original or fault).case
     what = "gives wrong values"
     if fault.symptom == "survival":

@@ -34,6 +34,7 @@ class Change:
         lines = [f"export {name}={shlex.quote(value)}" for name, value in self.env.items()]
         lines += [shlex.join(["pip", "install", *self.pins])] if self.pins else []
         lines += [shlex.join(["pip", "uninstall", self.uninstall])] if self.uninstall else []
+        lines += ["# Then, at the top of your script:"] * bool(lines and self.code)
         return lines + (["import tensorflow as tf", *self.code.splitlines()] if self.code else [])
 
 
