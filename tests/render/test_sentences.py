@@ -131,6 +131,18 @@ def test_the_speed_table_is_made_of_ratios_and_not_of_times_from_different_minut
     assert all(each.interval[0] <= each.ratio <= each.interval[1] for each in table.pairs)
 
 
+def test_a_gap_names_its_workloads_where_a_pair_has_several():
+    def gaps(*workloads):
+        cells = [
+            Cell(check="speed", workload=name, verdict="ok", summary="", gaps=["Noisy."] * noisy)
+            for name, noisy in workloads
+        ]
+        return Row.model_construct(cells=cells).gaps
+
+    assert gaps(("a", True), ("b", False), ("c", True)) == ["Noisy (on a, c)."]
+    assert gaps(("a", True)) == ["Noisy."]
+
+
 def test_a_plugin_that_runs_on_the_cpu_is_not_told_to_move_there():
     ops = Placement(ops=[{"op": "_ZenMatMul", "device": "CPU", "plugin": True, "added": True}])
     judgement = judged("speed", trace(*timings(0.2), ops), control=trace(*timings(0.1)))

@@ -52,6 +52,15 @@ def test_one_worker_serves_every_check_and_a_baseline_is_computed_once(project):
     assert "baseline" in rows["b"]["cells"][0]["summary"]
 
 
+@pytest.mark.slow
+def test_the_first_table_does_not_wait_for_pairs_that_have_no_worker_yet(project):
+    project.write("step.py", "def make_step():\n    return lambda: 1.0\n")
+    pairs = ({"id": f"p{n}", **STOCK, "env": {"N": n}} for n in range(5))
+    project.matrix(*pairs, workloads=["step.py"], checks=["numerics", "memory"])
+    said = project.pinprobe("run", "--jobs=1").stderr
+    assert said.index("After numerics") < said.index("p0: memory") < said.index("p4: numerics")
+
+
 BETWEEN = """
     import os, signal, time
 

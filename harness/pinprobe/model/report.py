@@ -166,7 +166,16 @@ class Row(Model):
 
     @property
     def gaps(self) -> list[str]:
-        return list(dict.fromkeys(gap for cell in self.cells for gap in cell.gaps))
+        """Each once. Where there are several workloads, it names those that it is about."""
+        places: dict[str, dict[str, None]] = {}
+        for cell in self.cells:
+            for gap in cell.gaps:
+                places.setdefault(gap, {}).update({cell.workload: None} if cell.workload else {})
+        several = len({cell.workload for cell in self.cells} - {None}) > 1
+        return [
+            f"{gap.removesuffix('.')} (on {', '.join(names)})." if several and names else gap
+            for gap, names in places.items()
+        ]
 
     @property
     def why(self) -> str:

@@ -40,7 +40,8 @@ def causes(row: Row, baseline: Row | None) -> list[Cause]:
     for number, finding in enumerate(row.findings):
         timed = finding.kind in AGAINST_TIME
         half = finding.dtype if finding.dtype != "float32" else None
-        where = half or ops.get(number) or finding.line or finding.phase
+        phase = None if finding.kind == "diverges" else finding.phase  # One error shows in many.
+        where = half or ops.get(number) or finding.line or phase
         place = finding.workload if timed else where
         fault = whose(row, finding, baseline)
         groups.setdefault((timed or finding.kind, place, fault), []).append(finding)

@@ -127,15 +127,16 @@ class Ranking:
         if not timed:
             return f"{start} newest; it has not been timed against the others."
         slower = [row for row in timed if self._is_slower(row, best)]
-        what = f"fastest to train {listing(self.workloads)}"
+        names = " and ".join(self.workloads)
+        what = f"fastest to train {names}"
         if len(slower) < len(timed):
             near = f"within {self.timings.limit:.0%} of the fastest, as far as the timing shows"
-            what = f"newest that trains {listing(self.workloads)} {near}"
+            what = f"newest that trains {names} {near}"
         # The figures that a reader would ask for: of a newer pair that lost, else of the nearest.
         newer = [r for r in slower if r.backend == best.backend and _newness(r) > _newness(best)]
         rival = max(newer, key=_newness, default=min(timed, key=lambda row: against[row.id].log))
         ratio = against[rival.id]
-        steps = listing([duration(self.timings.seconds[best.id, w]) for w in self.workloads])
+        steps = " and ".join(duration(self.timings.seconds[best.id, w]) for w in self.workloads)
         return (
             f"{start} {what}: it takes {steps} a step, and {rival.id} takes {ratio.value:.2f} "
             f"times as long ({ratio.low:.2f} to {ratio.high:.2f})."

@@ -37,7 +37,7 @@ GETTING = (
 RANGES = (
     "A ratio above 1 is slower. The pairs took turns on the machine, so that its changing load "
     "hit them alike. The true ratio lies in the range with 99% confidence; where that includes 1, "
-    "the two may be equally fast."
+    "the two may be equally fast. A dash means that the two weren't timed against each other."
 )
 
 

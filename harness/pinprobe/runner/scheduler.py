@@ -74,7 +74,8 @@ class _Scheduler:
                 self.running.remove(step)
                 self.seconds[step.slot].append(time.monotonic() - began)
                 left = [*self.running, *self.pending]
-                first_done = not any(other.check.first for other in left)
+                # Of the first batch: a later one's first checks may be most of the run away.
+                first_done = not any(s.check.first for s in [*self.running, *self.pending[:1]])
                 show = self.first_verdicts.pop() if first_done and self.first_verdicts else None
                 self.changed.notify_all()
             self._close_unneeded(left)

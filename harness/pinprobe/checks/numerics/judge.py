@@ -259,7 +259,8 @@ def _charts(result: Result, measures: list[Measure], wrong: list[Measure]) -> li
     if not series:
         return []
     steps = [min(line.x[0] for line in series), max(line.x[-1] for line in series)]
-    series.append(Series(label="tolerance", x=steps, y=[1, 1]))
+    ends = [steps[0] - 1, steps[0] + 1] if steps[0] == steps[1] else steps  # A line needs two.
+    series.append(Series(label="tolerance", x=ends, y=[1, 1]))
     title = f"Error of {wrong[0].tensor.label} by step" if wrong else "Largest error by step"
     chart = Chart(title=title, x_label="step", y_label="error / tolerance", series=series, log=True)
     chart.caption = "Below the dotted line is rounding. Above it is a wrong result."

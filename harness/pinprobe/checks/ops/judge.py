@@ -162,8 +162,8 @@ def _gaps(probes: list[Probed], stops: list[Stopped]) -> list[str]:
         )
     if alone := [probe.name for probe in probes if probe.saved and not probe.plugin]:
         notes.append(
-            "These have no reference and ran on the CPU, so they were only checked to be finite "
-            f"and the same in both modes: {', '.join(alone)}."
+            "Some op tests have no reference and ran on the CPU, so their results were only "
+            f"checked to be finite, and alike in eager and graph mode: {', '.join(alone)}."
         )
     return notes
 

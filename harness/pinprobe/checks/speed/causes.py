@@ -115,5 +115,5 @@ def _op_table(entry: str, who: str, mine: Profiled, other: Profiled) -> Table:
         for place, name in enumerate(more)
         if place < MOST_OPS or name in largest
     ]
-    title = f"The ops that differ most in a step of {entry} (profiled, and summed over threads)"
+    title = f"The ops of {entry} that differ most from the {who} (a step, summed over threads)"
     return Table(title=title, columns=["ops that do the same work", "this pair", who], rows=rows)
