@@ -77,8 +77,8 @@ static void *map_block(void) {
 }
 
 // The loop rides out signals, such as a profiler's.
-static void delay(void) {
-  struct timespec left = {.tv_nsec = DELAY_NANOSECONDS};
+static void delay(int times) {
+  struct timespec left = {.tv_nsec = times * DELAY_NANOSECONDS};
   while (nanosleep(&left, &left)) continue;
 }
 
@@ -95,7 +95,7 @@ static void crash(void) {
 void fault_on_relu(int rank) {
   static atomic_long calls;
   if (FAULT == LEAK && rank == 2) leak(malloc(LEAKED_BYTES));
-  if (FAULT == SLOW) delay();
+  if (FAULT == SLOW) delay(1);
   if (FAULT == HANG && calls++ >= SOUND_CALLS) hang();
   if (FAULT == CRASH && calls++ >= SOUND_CALLS) crash();
 }
@@ -103,5 +103,6 @@ void fault_on_relu(int rank) {
 // This is called from the kernel's work, and so on the stream.
 void fault_on_fused_matmul(void) {
   if (FAULT == METAL_LIKE_LEAK) leak(map_block());
-  if (FAULT == METAL_LIKE_SLOW) delay();
+  // Long enough to undo its lead over a slow CPU too.
+  if (FAULT == METAL_LIKE_SLOW) delay(10);
 }

@@ -7,7 +7,7 @@ import numpy as np
 from pinprobe.checks.failures import excuse, gist
 from pinprobe.checks.replicas.judge import mismatches
 from pinprobe.checks.replicas.record import Mismatch, Untested
-from pinprobe.model.record import Side, Trace, Traces
+from pinprobe.model.record import Failure, Side, Trace, Traces
 from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.protocol import Event, Gap, Skipped
 from pinprobe.worker.reference import distance
@@ -31,13 +31,22 @@ def measure(sides: Sides) -> Traces:
     return Traces(subject=subject)
 
 
+def _failure_of_our_set_up(trace: Trace) -> Failure | None:
+    """One on logical CPUs, and not on real devices or the workload's own strategy."""
+    replicas = trace.one(Replicas)
+    if trace.failure and not excuse(trace.failure) and not (replicas and replicas.own):
+        return trace.failure
+    return None
+
+
 def _side(sides: Sides, side: Side) -> Trace:
     request = SHORTENED if sides.shortened else REQUESTS[sides.settings.profile]
     many = sides.run(side, request)
-    replicas = many.trace.one(Replicas)
-    failure = many.trace.failure
-    ours = failure and not excuse(failure) and not (replicas and replicas.own)
-    if replicas is None and not ours:
+    if (failure := _failure_of_our_set_up(many.trace)) and failure.cause == "stall":
+        # Now and then TensorFlow deadlocks as `fit` on logical CPUs returns.
+        many = sides.anew(side).run(side, request)
+    replicas, failure = many.trace.one(Replicas), _failure_of_our_set_up(many.trace)
+    if replicas is None and not failure:
         return many.trace
     request = replace(request, instead_of=replicas.count if replicas else MOST_REPLICAS)
     one = sides.run(side, replace(request, apart=False))
@@ -45,7 +54,7 @@ def _side(sides: Sides, side: Side) -> Trace:
         one = sides.run(side, request)
     if one.trace.failure or one.trace.one(Skipped):
         return one.trace
-    if failure and ours:
+    if failure:
         why = (
             f"It trains on one device, but failed ({gist(failure.message)}) when pinprobe split "
             "the CPU into several. That set-up may be the cause, so it is not a finding."
