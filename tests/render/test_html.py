@@ -191,6 +191,7 @@ def test_a_dark_phone_needs_no_sideways_scrolling(report, visit):
     at(page, "copy-001/numerics/cnn").scroll_into_view_if_needed()
     plot = at(page, "copy-001/numerics").locator(".nsewdrag").first.bounding_box()
     assert min(plot["width"], plot["height"]) > 180
+    page.locator("#filter option").last.evaluate("option => option.text = 'a long name '.repeat(9)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     shade = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
     assert page.evaluate(shade) < 50

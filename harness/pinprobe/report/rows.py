@@ -101,7 +101,7 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
         row.moved = lock.moved
         if lock.caps:
             row.notes.append(
-                f"Installed with {' and '.join(lock.caps)}, which this release needs to work today."
+                f"It is held to {' and '.join(lock.caps)}, which this release needs to work today."
             )
     for result in results:
         row.packages = result.subject.packages or row.packages

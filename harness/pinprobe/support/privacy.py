@@ -45,6 +45,7 @@ def scrub(text: str) -> str:
     for secret in sorted(_known | shells, key=len, reverse=True):
         text = text.replace(secret, HIDDEN)
     text = redact(text).replace(str(cache_dir()), "<cache>")
+    text = re.sub(r"/tmp/pinprobe-\w+/", "<scratch>/", text)
     return text.replace(str(Path(__file__).parents[1]), "<pinprobe>").replace(
         f"{Path.home()}/", "~/"
     )
