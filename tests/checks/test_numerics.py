@@ -16,7 +16,8 @@ def tensor(error=None, slack=0, **fields):
 
 def apart(error, spread=0.0, *more, **fields):
     own = tensor(**fields)
-    return trace(own, Difference(key=own.key, error=error, moments=error, spread=spread), *more)
+    spreads = {"spread": spread, "moments_spread": spread if own.role == "update" else 0}
+    return trace(own, Difference(key=own.key, error=error, moments=error, **spreads), *more)
 
 
 def test_a_finding_names_the_first_step_batch_size_and_tensor():
@@ -59,6 +60,14 @@ def test_a_tolerance_that_the_witnesss_spread_has_made_useless_is_a_gap():
     cell = judged("numerics", trace(tensor()), baseline=apart(0.1, 0.2)).cell
     assert cell.verdict == "inconclusive"
     assert "sensitive to rounding to be compared: loss" in cell.gaps[0]
+
+
+def test_an_update_that_is_all_rounding_is_a_gap_and_a_reversed_one_is_not():
+    update = {"role": "update", "name": "key/bias", "label": "the update of key/bias"}
+    noise = judged("numerics", trace(tensor(**update)), baseline=apart(1.6, 0.25, **update))
+    assert not noise.findings
+    assert "sensitive to rounding" in noise.cell.gaps[0]
+    assert judged("numerics", trace(tensor(**update)), baseline=apart(2, 0.1, **update)).findings
 
 
 def test_a_failure_of_our_own_call_is_a_note_for_a_script():

@@ -8,6 +8,7 @@ from typing import Any, Callable, Iterator, Tuple
 import numpy as np
 
 from .backends import backend
+from .backends.keras import batches as sequences
 from .nests import each, flatten, is_irregular
 from .task import Unusable
 
@@ -79,6 +80,11 @@ class Source:
     def indexed(self) -> bool:
         return not self.arrays and hasattr(self.data, "__getitem__")
 
+    def rewound(self) -> Source:
+        if self.indexed and hasattr(self.data, "__dict__"):
+            sequences.rewind(self.data)
+        return self
+
     def batches(self, most: int) -> Iterator[Batch]:
         if self.arrays:
             whole, size = _batch(self.data), self.batch_size
@@ -117,6 +123,9 @@ class Source:
             return {"x": self.data}
         if hasattr(self.data, "take"):
             return {"x": self.data.take(steps)}
+        if self.indexed and hasattr(self.data, "__dict__"):
+            sequences.shorten(self.data, steps)
+            return {"x": self.data}
         return {"x": self.data, count_as: steps}
 
 

@@ -9,7 +9,6 @@ from typing import Any, Callable, Iterator
 
 from . import draws
 from .backends import backend, keras
-from .backends.keras import batches
 from .backends.keras.gradients import GradientRecorder
 from .data import Source
 from .protocol import Described, ExecutedOp, Note, Placement, StoppedAtFit
@@ -74,10 +73,7 @@ class Training(Loaded):
         sized = batch_size is not None and self.rebatches
         data = self.make_data(batch_size=batch_size) if sized else self.make_data()
         self._arrays = data if Source.is_array(data) else None  # Reading doesn't use these up.
-        source = Source(data, batch_size or self.batch_size)
-        if source.indexed and hasattr(data, "__dict__"):
-            batches.rewind(data)
-        return source
+        return Source(data, batch_size or self.batch_size).rewound()
 
     @property
     def state(self) -> State:

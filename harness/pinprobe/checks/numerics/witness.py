@@ -7,7 +7,7 @@ from math import isclose, prod
 from statistics import pstdev
 
 from pinprobe.checks.numerics.record import Difference
-from pinprobe.checks.tolerances import RANDOM, SPREADS, tolerance, widest
+from pinprobe.checks.tolerances import RANDOM, SPREADS, USELESS, tolerance, widest
 from pinprobe.model.record import Trace
 from pinprobe.worker.protocol import Described
 from pinprobe.worker.tasks.numerics.events import Randomness, Tensor
@@ -57,6 +57,14 @@ def needs_a_witness(tensor: Tensor) -> bool:
     if not has_reference(tensor) or tensor.role == "update":
         return True
     return not (tensor.trained or tensor.drawn) and tensor.role != "gradient"
+
+
+def _past_noise(allowed: float) -> float:
+    """Adam makes a full step of a gradient that is all rounding, as attention's key bias has.
+
+    Repeats in one environment understate how far such a step differs in another.
+    """
+    return 3 * allowed if allowed > USELESS else allowed
 
 
 def _is_part(tensor: Tensor) -> bool:
@@ -152,8 +160,8 @@ class Witness:
                 error = abs((tensor.value or 0) - right) / max(abs(right), tensor.floor)
         if tensor.role == "update":
             size = (SIZE if tensor.step == 1 else 2 * allowed) + SPREADS * difference.moments_spread
-            yield Measure(tensor, self.side, difference.moments, size)
-            allowed += FLIPS if has_reference(tensor) else 0
+            yield Measure(tensor, self.side, difference.moments, _past_noise(size))
+            allowed = _past_noise(allowed) + (FLIPS if has_reference(tensor) else 0)
         yield Measure(tensor, self.side, error, allowed, right)
 
     def _by_range(

@@ -69,6 +69,12 @@ def rewind(sequence: Any) -> None:
     _states[sequence] = _State(state.attributes)
 
 
+def shorten(sequence: Any, most: int) -> None:
+    """Until it is rewound. Under `steps_per_epoch`, some releases read on before it reshuffles."""
+    steady(sequence)
+    _states[sequence].most = most
+
+
 @contextlib.contextmanager
 def shortened(sequence: Any, most: int) -> Iterator[None]:
     steady(sequence)
@@ -115,7 +121,7 @@ def _item(original: Any, sequence: Any, index: Any) -> Any:
 
 
 def _length(original: Any, sequence: Any) -> int:
-    state = _state(sequence)
+    state = _states.get(sequence)
     return min(original(sequence), state.most) if state and state.most else original(sequence)
 
 

@@ -38,9 +38,9 @@ def validation(workload: Training, budget: int) -> dict[str, Any]:
     """A script's own validation data, as arguments of `fit`."""
     if workload.validation is None:
         return {"validation_split": workload.validation_split} if workload.validation_split else {}
-    whole = Source(workload.validation(), workload.batch_size).steps(budget) is not None
+    steps = Source(workload.validation(), workload.batch_size).rewound().steps(budget)
     source = Source(workload.validation(), workload.batch_size)
-    given = source.untouched(None if whole else budget, "validation_steps")
+    given = source.untouched(budget if steps is None else None, "validation_steps")
     parts = tuple(given.pop(name) for name in ("x", "y", "sample_weight") if name in given)
     given.pop("batch_size", None)
     return {"validation_data": parts if source.arrays else parts[0], **given}
