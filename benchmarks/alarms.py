@@ -18,8 +18,8 @@ if __name__ == "__main__":
     counts: Counter[str] = Counter()
     for loops, share in ((0, [w for n, w in enumerate(workloads) if n % 3]), (4, workloads[::3])):
         with tempfile.TemporaryDirectory() as folder, busy_loops(loops):
-            project = Project(Path(folder)).matrix(*pairs, workloads=share, checks=["numerics"])
-            for score in healthy_cells(project.rows("run")):
+            project = Project(Path(folder)).matrix(*pairs, workloads=share)
+            for score in healthy_cells(project.rows("run", "--check=numerics")):
                 counts[f"{score.outcome} beside {loops} busy loops"] += 1
                 if score.outcome != "quiet":
                     print(score.outcome, score.case, score.why, flush=True)

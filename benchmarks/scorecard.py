@@ -1,6 +1,7 @@
 """Score the verdicts: real regressions, the test plugin's faults, and healthy comparisons.
 
 Name groups or cases to run only those: `nox -s scorecard -- healthy predict-leak`.
+Checks are chosen with `--check`, since a whole matrix's run also times its sound pairs.
 """
 
 import re
@@ -111,8 +112,8 @@ def healthy_cells(rows: dict[str, dict[str, Any]]) -> Iterator[Score]:
 
 def healthy_comparisons(project: Project) -> Iterator[Score]:
     workloads = [DENSE.with_name(f"{name}.py") for name in WORKLOADS]
-    project.matrix(*healthy_pairs(), baseline="2.15.1", workloads=workloads, checks=["numerics"])
-    yield from healthy_cells(project.rows("run"))
+    project.matrix(*healthy_pairs(), baseline="2.15.1", workloads=workloads)
+    yield from healthy_cells(project.rows("run", "--check=numerics"))
 
 
 def healthy_backends(project: Project) -> Iterator[Score]:
@@ -125,8 +126,8 @@ def healthy_backends(project: Project) -> Iterator[Score]:
     models = ("attention", "batches", "embedding", "sampling")
     script = {"path": backends.WORKLOADS / "train.py", "whole": True}
     workloads = [script, *(backends.WORKLOADS / f"{name}.py" for name in models)]
-    project.matrix(*chain, backends.MLX, workloads=workloads, checks=["numerics", "script"])
-    for row in project.rows("run").values():
+    project.matrix(*chain, backends.MLX, workloads=workloads)
+    for row in project.rows("run", "--check=numerics", "--check=script").values():
         for name in ("train", *models):
             cells = [cell for cell in row["cells"] if cell["workload"] == f"{name}.py"]
             bad = [cell for cell in cells if cell["verdict"] != "ok"]
@@ -139,7 +140,7 @@ def _tutorials(project: Project, *pairs: dict[str, Any]) -> dict[str, dict[str, 
     shutil.copytree(TUTORIALS, project.folder, dirs_exist_ok=True)
     scripts = [{"path": path.name} for path in sorted(TUTORIALS.glob("*.*"))]
     scripts.append({"module": "trainer.task", "args": ["--width", "16"]})
-    return project.matrix(*pairs, workloads=scripts, checks=["script"]).rows("run", "--whole")
+    return project.matrix(*pairs, workloads=scripts).rows("run", "--whole", "--check=script")
 
 
 def healthy_tutorials(project: Project) -> Iterator[Score]:

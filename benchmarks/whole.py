@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.conftest import STOCK, Project
 
+RUN = ("run", "--whole", "--check=script")
 SCRIPT = """
     import numpy as np
     from tensorflow import keras
@@ -35,12 +36,12 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder))
         new = STOCK | {"id": "new", "tensorflow": "tensorflow-cpu==2.21.0"}
-        project.matrix(STOCK | {"id": "old"}, new, workloads=["train.py"], checks=["script"])
+        project.matrix(STOCK | {"id": "old"}, new, workloads=["train.py"])
         project.write("train.py", "import tensorflow.keras")
-        project.pinprobe("run", "--whole")  # To build the environments and their bytecode.
+        project.pinprobe(*RUN)  # To build the environments and their bytecode.
         project.write("train.py", f"{SCRIPT}    # {folder}")  # Nothing is recalled for a new text.
         began = time.monotonic()
-        verdict = project.rows("run", "--whole")["new"]["verdict"]
+        verdict = project.rows(*RUN)["new"]["verdict"]
         check, began = time.monotonic() - began, time.monotonic()
         command = [project.python("old"), "-B", "train.py"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
