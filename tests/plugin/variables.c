@@ -1,4 +1,4 @@
-// Kernels that assign, gather and scatter.
+// Kernels that assign, gather and scatter, and that move a random generator on.
 //
 // TensorFlow puts variables on the device, and an op on a variable cannot fall back to the CPU.
 #include <string.h>
@@ -117,6 +117,28 @@ KERNEL(toy_scatter_update) { scatter(call, REPLACE); }
 KERNEL(toy_scatter_add) { scatter(call, ADD); }
 KERNEL(toy_scatter_sub) { scatter(call, SUBTRACT); }
 
+typedef struct {
+  uint64_t *state, *before, skip;
+} Skip;
+
+// A Philox state is a counter of two words, and a key.
+WORK(read_and_skip, Skip) {
+  memcpy(job.before, job.state, 3 * sizeof *job.state);
+  job.state[1] += __builtin_add_overflow(job.state[0], job.skip, &job.state[0]);
+}
+
+// Keras 2's augmentation layers keep a generator's state in a variable.
+KERNEL(toy_read_and_skip) {
+  lock_variables(call, 1, false);
+  TF_Tensor *state = variable(call, 0, false), *delta = input(call, 2);
+  if (!delta || !require(call, TF_TensorElementCount(state) == 3, "the state must be Philox's"))
+    return;
+  TF_Tensor *before = output(call, (int64_t[]){3}, 1);
+  if (!before) return;
+  uint64_t skip = 256 * *(uint64_t *)TF_TensorData(delta);
+  LAUNCH(read_and_skip, (Skip){TF_TensorData(state), TF_TensorData(before), skip});
+}
+
 static const char *const HANDLE[] = {"resource", NULL};
 
 void register_variable_kernels(TF_DataType type, bool with_arithmetic) {
@@ -124,6 +146,9 @@ void register_variable_kernels(TF_DataType type, bool with_arithmetic) {
   if (!with_arithmetic) return;
   register_kernel("AssignAddVariableOp", toy_assign_add, "dtype", type, HANDLE);
   register_kernel("AssignSubVariableOp", toy_assign_sub, "dtype", type, HANDLE);
+  if (type == TF_INT64)
+    register_kernel_for("RngReadAndSkip", toy_read_and_skip, NULL, 0,
+                        (const char *const[]){"resource", "alg", "delta", NULL});
 }
 
 void register_row_kernels(TF_DataType type, bool with_arithmetic) {
