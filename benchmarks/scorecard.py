@@ -32,6 +32,8 @@ FAULTS = {
     "slow": ("speed", "slower-than-cpu"),
 }
 WORKLOADS = ("dropout", "batchnorm", "embedding", "two_heads", "loop")
+UNAFFECTED = [("wrong-gradient", "saved_model.py"), ("wrong-forward", "transformer.py")]
+"""One never trains. The other's only ReLU has three axes, and the plugin drops those with two."""
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,7 @@ def faults_in_tutorials(project: Project) -> Iterator[Score]:
     for name, row in _tutorials(project, toy("wrong-forward"), toy("wrong-gradient")).items():
         for cell in row["cells"]:
             case = f"test plugin, {name}, {cell['workload']}"
-            if (name, cell["workload"]) == ("wrong-gradient", "saved_model.py"):  # It never trains.
+            if (name, cell["workload"]) in UNAFFECTED:
                 yield healthy(case, cell["verdict"], cell["summary"])
             else:
                 outcome = "caught" if cell["verdict"] == "diverges" else "missed"

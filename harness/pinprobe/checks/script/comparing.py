@@ -147,13 +147,21 @@ def compare(ours: Journal, theirs: Journal, spreads: Spreads, tolerance: Toleran
             if value.shape != their.shape:
                 apart.shapes = [value.shape, their.shape]
             elif size:
-                apart.ours, apart.theirs = (float(np.sqrt(np.mean(a**2))) for a in (got, want))
+                name, apart.ours, apart.theirs = _furthest_moment(got, want)
+                apart.label = f"the {name} of {value.label}"
             else:
                 far = np.argmax(np.nan_to_num(np.abs(got - want), nan=np.inf))
                 apart.ours, apart.theirs = float(got[far]), float(want[far])
                 apart.label += "" if got.size == 1 else ", where it is furthest off,"
             line.kept, line.call = [apart], moment.call
     return list(lines.values())
+
+
+def _furthest_moment(got: Any, want: Any) -> tuple[str, float, float]:
+    """Adam's steps have one size whatever their direction, so it may be the mean that differs."""
+    sizes = "size", float(np.sqrt(np.mean(got**2))), float(np.sqrt(np.mean(want**2)))
+    means = "mean", float(np.mean(got)), float(np.mean(want))
+    return max(sizes, means, key=lambda each: abs(each[1] - each[2]))
 
 
 def _rank(apart: Apart) -> tuple[int, float]:
