@@ -8,6 +8,7 @@
   X(Exp, expf(x))           \
   X(Log, logf(x))           \
   X(Neg, -x)                \
+  X(Reciprocal, 1 / x)      \
   X(Rsqrt, 1 / sqrtf(x))    \
   X(Sigmoid, sigmoid(x))    \
   X(Sqrt, sqrtf(x))         \
