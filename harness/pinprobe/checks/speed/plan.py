@@ -24,7 +24,8 @@ WARM_UP_TURNS = 3
 FEWEST_ROUNDS = 6
 ENOUGH_TO_SEE_A_STALL = 24
 PATIENCE = 3
-"""How many times its budget a timing may take, to tell whether stalls recur."""
+"""How many times its budget a timing may take: to tell whether stalls recur, and for short steps,
+whose times are mostly waits for other threads, and scatter most."""
 SECONDS_PER_SIDE = {"quick": 2.5, "full": 30.0}
 PROFILED_STEPS = 5
 PARTS = ("input", "cached")
@@ -118,7 +119,8 @@ def _take_turns(
         if not alone or (going["subject"].entry in PARTS and rounds >= 2 * FEWEST_ROUNDS):
             return
         seen = rounds >= ENOUGH_TO_SEE_A_STALL or spent > budget / 3
-        enough = spent > budget or judge.settled(going, limit, takers["subject"].worker.trace)
+        enough = spent > budget * (PATIENCE if steps > 1 else 1)
+        enough |= judge.settled(going, limit, takers["subject"].worker.trace)
         if seen and enough and (spent > PATIENCE * budget or not judge.may_stall(going, limit)):
             return
 
