@@ -23,6 +23,7 @@ class Judged:
     speed: list[Speed]
     differences: list[str]
     shared: list[str]
+    wrong_phases: set[str]
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
@@ -61,7 +62,14 @@ def judge_result(result: Result, baseline_changed: bool = False) -> Judged:
         finished=result.subject.failure is None,
         log_tail=result.subject.log_tail,
     )
-    return Judged(cell, findings, judgement.speed, judgement.differences, judgement.shared)
+    return Judged(
+        cell,
+        findings,
+        judgement.speed,
+        judgement.differences,
+        judgement.shared,
+        judgement.wrong_phases,
+    )
 
 
 def _judge(result: Result) -> Judgement:

@@ -14,6 +14,8 @@ class Judgement:
     passed: str = ""
     """What was covered, in one sentence: the cell's summary where nothing is found."""
     findings: list[Finding] = field(default_factory=list)
+    wrong_phases: set[str] = field(default_factory=set)
+    """Every phase that is wrong, where the finding names only the first."""
     compared_with: set[Witness] = field(default_factory=set)
     absolute: bool = False
     """Whether it was held to a rule that needs no witness, such as "memory stays flat"."""

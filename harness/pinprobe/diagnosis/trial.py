@@ -67,6 +67,10 @@ class Trial:
             low, high = own[0].interval
             halfway = question.ratio**0.5
             return "present" if low > halfway else "gone" if high < halfway else "unclear"
+        phases = self.judged.wrong_phases
+        if question.kind == "diverges" and question.phase and phases:
+            # Releases on the way may differ from the baseline in other places, for other reasons.
+            return "present" if question.phase in phases else "gone"
         if any(finding.kind == question.kind for finding in self.findings):
             return "present"
         if question.kind in ("wont-install", "wont-load") and self.result.subject.runtime:

@@ -39,6 +39,7 @@ def judge(result: Result) -> Judgement:
     wrong = sorted((m for m in measures if m.wrong), key=lambda m: _earliest(m.tensor, order))
     if wrong:
         judgement.findings.append(_finding(result, wrong))
+        judgement.wrong_phases = {measure.tensor.entry for measure in wrong}
     _refusals(result, judgement)
     conventions.explain(result, judgement)
     exact = [m for m in measures if m.allowed <= USELESS and m.tensor.step]
