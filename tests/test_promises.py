@@ -92,8 +92,20 @@ def test_a_stored_run_opens_whole_with_the_same_verdicts_and_fields(project, run
         row = rows[name]
         assert [[c["check"], c["workload"], c["verdict"]] for c in row["cells"]] == cells
         assert {"verdict", "reason", "packages", "speed", "findings"} <= set(row)
-    speed, finding = (
-        next(x for row in rows.values() for x in row[key]) for key in ("speed", "findings")
-    )
-    assert {"workload", "entry", "against", "ratio", "interval"} <= set(speed)
-    assert {"kind", "check", "workload", "blames", "summary"} <= set(finding)
+        timed = any(cell[0] == "speed" for cell in cells)
+        assert bool(row["speed"]) == timed
+        for speed in row["speed"]:
+            assert {"workload", "entry", "against", "ratio", "interval"} <= set(speed)
+    findings = [finding for row in rows.values() for finding in row["findings"]]
+    assert findings
+    for finding in findings:
+        assert {"kind", "check", "workload", "blames", "summary"} <= set(finding)
+        assert finding["code"]
+
+
+def test_a_stored_script_keeps_the_lines_and_figures_of_its_findings(project):
+    shutil.copytree(STORED / "format-1-script", project.folder, dirs_exist_ok=True)
+    rows = project.rows("report", "--out=.")
+    [wrong], [error] = rows["wrong"]["findings"], rows["error"]["findings"]
+    assert (wrong["file"], wrong["line"], error["line"]) == ("train.py", 15, 17)
+    assert ("predict" in wrong["summary"], "can't be saved" in error["summary"]) == (True, True)

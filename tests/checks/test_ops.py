@@ -4,6 +4,7 @@ import pytest
 
 from pinprobe.checks.ops.judge import judge
 from pinprobe.checks.ops.record import Stopped
+from pinprobe.model import codes
 from pinprobe.model.record import Failure, Result, Trace
 from pinprobe.worker.protocol import Runtime
 from pinprobe.worker.tasks.ops.events import Deviation, Probed, Saved
@@ -13,6 +14,10 @@ def gap(error, dtype="float32", mode="graph", direction="forward", **more):
     return Deviation(
         dtype=dtype, mode=mode, direction=direction, shape="4x8 8", error=error, **more
     )
+
+
+def unseen(judgement):
+    return [codes.sentence(gap) for gap in judgement.gaps if codes.is_open(gap)]
 
 
 def probed(*gaps, name="relu", **more):
@@ -119,7 +124,7 @@ def test_a_probe_that_ends_its_process_is_a_named_finding(cause, verb):
 def test_an_error_in_the_probe_itself_is_not_held_against_the_pair():
     judgement = judged([stopped("exception", "MemoryError", trial=""), probed(name="tanh")])
     assert not judgement.findings
-    assert "relu could not be measured: MemoryError" in judgement.undecided
+    assert "relu could not be measured: MemoryError" in unseen(judgement)[0]
 
 
 def test_a_fallback_is_not_counted_for_the_plugin():
@@ -131,7 +136,7 @@ def test_a_fallback_is_not_counted_for_the_plugin():
             probed(name="gelu", plugin="", compared=0, unsupported={"float32": "not in 2.0"}),
         ]
     )
-    assert not judgement.findings and judgement.undecided is None
+    assert not judgement.findings and not unseen(judgement)
     assert judgement.passed == (
         "3 op tests ran: 1 on the plugin, 1 partly on it, and 1 fell back to the CPU; "
         "1 more could not run here."
@@ -146,5 +151,5 @@ def test_a_fallback_is_not_counted_for_the_plugin():
 
 def test_what_was_not_compared_is_not_passed():
     saved = Saved(dtype="float32", mode="eager", direction="forward", shape="4", file="1.npy")
-    assert "Nothing could confirm relu" in judged([probed(saved=[saved])]).undecided
-    assert judged([probed(compared=0)]).undecided == "No op test could run."
+    assert "Nothing could confirm relu" in unseen(judged([probed(saved=[saved])]))[0]
+    assert unseen(judged([probed(compared=0)])) == ["Only 0 of 1 op tests could run."]

@@ -1,12 +1,13 @@
 """Rows and the recommendation, from records."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
 
 from pinprobe.config.matrix import load
 from pinprobe.model.record import Record
-from pinprobe.pipeline.run import exit_code
+from pinprobe.pipeline.run import exit_code, publish
 from pinprobe.report.collector import collect, present_of
 from pinprobe.store import records as store
 from pinprobe.support.system import this_machine
@@ -109,6 +110,15 @@ def test_an_interrupted_run_is_not_ok(stored):
     assert exit_code([stored.row()], strict=True) == 1
     meanwhile = collect(stored.matrix(), stored.out, running=True).pairs[1]
     assert (meanwhile.verdict, meanwhile.notes) == ("ok", ["Still to come: speed on cnn."])
+    [gap] = stored.row().cells[-1].coverage
+    assert (gap.code, gap.open) == ("unfinished", True)
+
+
+def test_a_run_that_is_killed_leaves_no_ok_in_its_report(stored):
+    stored.add("2.14-1.1.0", numerics(), planned=[("numerics", "cnn"), ("speed", "cnn")])
+    publish(stored.matrix(), stored.out, running=True)
+    rows = json.loads((stored.out / "report.json").read_text())["pairs"]
+    assert rows[1]["verdict"] == "inconclusive"
 
 
 def test_an_unreachable_index_is_no_verdict_and_loses_nothing(stored):

@@ -2,8 +2,9 @@
 
 import pytest
 
+from pinprobe.checks.cells import unfinished
 from pinprobe.model.dependencies import Dependencies, Move
-from pinprobe.model.report import Cell, Finding, Row
+from pinprobe.model.report import Cell, Coverage, Finding, KnownDifference, Listing, Row
 from pinprobe.report.upgrade import describe
 
 SAME = Cell(check="script", workload="t.py", verdict="ok", summary="", compared_with=["baseline"])
@@ -11,6 +12,7 @@ NUMERICS = SAME.model_copy(update={"check": "numerics"})
 WRONG = Finding(kind="diverges", check="numerics", summary="Off.")
 AT_A_LINE = Finding(kind="diverges", check="script", summary="Off.", file="t.py", line=7)
 SLOWER = Finding(kind="regresses", summary="Slower.")
+KNOWN = [KnownDifference(code="repeated-rows", summary="No fault.")]
 
 
 def but(cell, **fields):
@@ -36,10 +38,35 @@ def upgrade(cells, findings=(), /, **today):
         ([but(SAME, verdict="not-run"), NUMERICS], [], "unknown"),
         ([but(SAME, compared_with=["control"])], [], "unknown"),
         ([SAME, but(NUMERICS, verdict="inconclusive")], [], "unknown"),
+        ([SAME, unfinished("speed", "t.py")], [], "unknown"),
+        ([SAME, unfinished("memory", "t.py")], [SLOWER], "unknown"),
+        ([but(SAME, known_differences=KNOWN)], [SLOWER], "differs"),
+        ([but(SAME, known_differences=KNOWN)], [WRONG], "unsafe"),
+        ([but(SAME, known_differences=KNOWN), unfinished("speed", "t.py")], [], "unknown"),
+        ([but(SAME, known_differences=[but(KNOWN[0], against="control")])], [], "safe"),
     ],
 )
 def test_it_is_safe_only_if_its_results_were_held_to_todays(cells, findings, answer):
     assert upgrade(cells, findings).answer == answer
+
+
+def test_an_upgrade_that_mends_todays_fault_differs():
+    mended = [SAME, but(NUMERICS, known_differences=KNOWN)]
+    assert upgrade(mended, findings=[WRONG]).answer == "differs"
+    assert upgrade([SAME, NUMERICS], findings=[WRONG]).answer == "unknown"
+
+
+def test_unknown_says_what_was_and_was_not_seen():
+    stopped = but(
+        SAME,
+        verdict="inconclusive",
+        summary="The rest didn't run.",
+        coverage=[Coverage(code="unusable", open=True, file="t.py", line=32)],
+        listings=[Listing(file="t.py", text="", marks={9: "agrees", 31: "agrees", 40: "agrees"})],
+    )
+    assert upgrade([stopped]).summary.endswith("up to line 31. The rest didn't run.")
+    interrupted = upgrade([SAME, NUMERICS, unfinished("speed", "t.py")]).summary
+    assert "No difference in script, numerics, but speed is undecided. The run ended" in interrupted
 
 
 def test_the_finding_with_a_line_is_the_one_told():

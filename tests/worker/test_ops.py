@@ -8,6 +8,7 @@ import pytest
 
 from pinprobe.checks.ops.judge import judge
 from pinprobe.checks.registry import CHECKS
+from pinprobe.model import codes
 from pinprobe.model.job import Limits, Settings
 from pinprobe.runner.measure import run_check
 from pinprobe.runner.session import open_session
@@ -79,7 +80,7 @@ def failed(result):
 def test_stock_tensorflow_passes_every_probe(check):
     result = check()
     probes = result.subject.of(Probed)
-    assert not failed(result) and judge(result).undecided is None
+    assert not failed(result) and not any(map(codes.is_open, judge(result).gaps))
     assert len(probes) >= 150 and all(probe.compared for probe in probes)
     # Without oneDNN, the CPU has no gradient for a dilated convolution.
     lacking = {p.name for p in probes for part in p.unsupported if part.startswith("float32")}
@@ -168,7 +169,7 @@ tf.sin, tf.cos, tf.exp, tf.tanh = map(aborting, (tf.sin, tf.cos, tf.exp, tf.tanh
     assert list(failed(result)) == ["sin", "cos", "exp"]
     assert failed(result)["sin"].summary.endswith('"what(): this processor lacks the type".')
     assert [probe.name for probe in result.subject.of(Probed) if probe.compared] == ["tanh"]
-    assert judge(result).gaps[0].startswith("bfloat16 was left out")
+    assert codes.sentence(judge(result).gaps[0]).startswith("bfloat16 was left out")
 
 
 def test_an_import_that_fails_ends_the_check(check):
@@ -180,7 +181,7 @@ def test_an_import_that_fails_ends_the_check(check):
 @pytest.mark.slow
 def test_the_healthy_toy_plugin_passes_every_probe(check):
     result = check("healthy")
-    assert not failed(result) and judge(result).undecided is None
+    assert not failed(result) and not any(map(codes.is_open, judge(result).gaps))
 
 
 @pytest.mark.slow
@@ -189,7 +190,7 @@ def test_the_healthy_toy_plugin_passes_every_probe(check):
 )
 def test_other_releases_pass_every_probe_that_they_have(check, python, tensorflow):
     result = check(pins=f'python = "{python}"\ntensorflow = "{tensorflow}"\n')
-    assert not failed(result) and judge(result).undecided is None
+    assert not failed(result) and not any(map(codes.is_open, judge(result).gaps))
     assert sum(bool(probe.compared) for probe in result.subject.of(Probed)) >= 150
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from math import dist
 
 from pinprobe.checks.judgement import Judgement, side_name
+from pinprobe.model import codes
 from pinprobe.model.record import Result, Side, Trace
-from pinprobe.worker.protocol import REPEATED_ROWS, Convention, Event
+from pinprobe.worker.protocol import REPEATED_ROWS, Convention, Event, Gap
 
 ROWS = {
     "summed": "adds up the row's gradients first",
@@ -14,7 +15,7 @@ ROWS = {
 }
 APART = (
     "Only Keras 3 on TensorFlow squares them separately: with Adam, a word that comes 100 times in "
-    "a batch can move 10 times as far there. "
+    "a batch can move 10 times as far there."
 )
 
 
@@ -50,17 +51,16 @@ def _excused(ours: Convention, theirs: Convention) -> bool:
 def explain(result: Result, judgement: Judgement) -> None:
     for found in result.subject.of(Aligned):
         if found.name == REPEATED_ROWS:
-            judgement.differences.append(
-                f"A real difference, and no fault: where a batch of {result.workload} uses an "
-                f"embedding row more than once, this pair's optimizer {ROWS[found.ours]}, and "
-                f"{side_name(result, found.side)} it {ROWS[found.theirs]}. "
-                + APART
-                * ("squared apart" in (found.ours, found.theirs))
-                + "Your own runs will train to other numbers. The comparison was made with dense "
-                "gradients on both."
+            known = codes.known_difference(
+                "repeated-rows",
+                against=found.side,
+                workload=result.workload,
+                who=side_name(result, found.side),
+                ours=ROWS[found.ours],
+                theirs=ROWS[found.theirs],
+                more=APART if "squared apart" in (found.ours, found.theirs) else None,
             )
+            judgement.known.append(known)
         else:
-            judgement.gaps.append(
-                f"{found.name} makes other images from the same draws in {found.ours} than in "
-                f"{found.theirs}, so it was turned off in both."
-            )
+            fields = {"name": found.name, "ours": found.ours, "theirs": found.theirs}
+            judgement.gaps.append(Gap("layer-turned-off", fields))

@@ -7,9 +7,11 @@ import textwrap
 from pathlib import PurePath
 
 from pinprobe.checks.judgement import blame
+from pinprobe.model import codes
 from pinprobe.model.base import Kind
 from pinprobe.model.record import Failure, Result, Trace
 from pinprobe.model.report import Finding
+from pinprobe.worker.protocol import Gap
 
 FRAMEWORK = re.compile(r"(tensorflow|keras|tf_keras|numpy|jax|jaxlib|torch|mlx)\.")
 DISTRIBUTIONS = {
@@ -32,6 +34,12 @@ ASIDES = (
     "0 derived",
     "Registered",
 )
+CODES: dict[Kind, str] = {
+    "wont-load": "import-fails",
+    "crashes": "dies",
+    "hangs": "stalls",
+    "leaks": "memory-runs-away",
+}
 LOADING = ("load", "data", "script")
 FRAME = re.compile(r'(?m)^  File "([^"]+)", line (\d+)')
 NOT_THE_USERS = re.compile(
@@ -39,41 +47,36 @@ NOT_THE_USERS = re.compile(
 )
 
 
-def excuse(failure: Failure) -> str | None:
-    """Why the failure is not the pair's, if it isn't."""
+def excuse(failure: Failure) -> Gap | None:
+    """Return the gap that a failure leaves, if it is not the pair's fault."""
     if failure.cause == "unusable":
-        return failure.message
+        return Gap("unusable", {"message": failure.message})
     if failure.cause == "timeout":
-        return f"Unfinished: {failure.message}."
+        return Gap("out-of-time", {"message": failure.message})
     if failure.phase == "import":
         return None
     if failure.missing and not FRAMEWORK.match(failure.missing):
         module = failure.missing.split(".")[0]
         package = DISTRIBUTIONS.get(module, module.replace("_", "-"))
-        ways = f'Add {package} to the project\'s requirements, or extra = ["{package}"] to the pair'
-        return f"The workload needs {module}. {ways}."
+        return Gap("module-missing", {"module": module, "package": package})
     if failure.phase in LOADING and failure.message.startswith(("FileNotFound", "Permission")):
-        return f"The workload can't reach its files: {failure.message}"
+        return Gap("file-missing", {"message": failure.message})
     return None
 
 
-def everywhere(result: Result, failure: Failure) -> str | None:
-    """Why an exception in a user's workload can't be held against the pair, if it can't."""
+def everywhere(result: Result, failure: Failure) -> Gap | None:
+    """Return the gap for an exception in a user's workload that no other side gets past."""
     if failure.cause != "exception" or failure.phase == "import" or result.source is None:
         return None
     others = _others_finished(result, failure)
-    if any(others):
+    if any(others) or not (others or failure.phase in LOADING):
         return None
-    what = f"{_place(result, failure)}{gist(failure.message)}"
-    if others:
-        return f"{result.workload} fails in every environment, so the fault may be its own: {what}."
-    if failure.phase in LOADING:
-        return f"{result.workload} fails, with no other pair to show whose fault that is: {what}."
-    return None
+    fields = {"workload": result.workload, "error": gist(failure.message)}
+    return Gap("fails-everywhere" if others else "fails-alone", fields)
 
 
 def _others_finished(result: Result, failure: Failure) -> list[bool]:
-    """For each witness and peer, whether it got past the place where this pair failed."""
+    """Return for each witness and peer whether it got past the place where this pair failed."""
     line = location(result, failure)
 
     def passed(trace: Trace) -> bool:
@@ -88,7 +91,7 @@ def _others_finished(result: Result, failure: Failure) -> list[bool]:
 
 
 def location(result: Result, failure: Failure) -> tuple[str, int] | None:
-    """The innermost line of the user's own code in a traceback, or in a dump of the threads."""
+    """Return the innermost line of the user's code in a traceback, or in a dump of the threads."""
     if result.source is None:
         return None
     if failure.places:
@@ -100,13 +103,8 @@ def location(result: Result, failure: Failure) -> tuple[str, int] | None:
     return next(((shown_file(result, name), line) for name, line in names), None)
 
 
-def _place(result: Result, failure: Failure) -> str:
-    found = location(result, failure)
-    return f"{found[0]}:{found[1]}: " if found else ""
-
-
 def shown_file(result: Result, file: str) -> str:
-    """From the matrix's folder, for a file that is named from the workload's."""
+    """Return a file's path from the matrix's folder, given its path from the workload's."""
     name = result.workload or ""
     is_file = name.endswith((".py", ".ipynb"))
     folder = PurePath(name if is_file else name.replace(".", "/")).parent
@@ -126,35 +124,30 @@ def finding(result: Result, failure: Failure) -> Finding:
     shared = None
     if control and not (control.failure and excuse(control.failure)):
         shared = control.failure is not None and kind_of(control.failure) == kind
-    where = f"in {failure.phase}" + (f" at step {failure.step}" if failure.step else "")
-    start = {
-        "wont-load": "The import fails",
-        "hangs": f"It stops making progress {where}",
-        "leaks": f"Memory runs away {where}",
-    }.get(kind, f"It dies {where}")
     found = location(result, failure) if kind != "wont-load" else None
     file, line = found or (None, None)
-    if failure.phase == "script":
-        start = f"{file}:{line}" if found else "The script stops"
-        if len({*failure.places[:1], *failure.places[-1:]}) > 1:
-            start += f", called from line {failure.places[0][1]}"
-        start += ", stops making progress" * (kind == "hangs" and bool(found))
+    code = CODES[kind]
+    if failure.phase == "script" and kind != "leaks" and (found or kind == "crashes"):
+        code = f"script-{code}"
+    nested = len({*failure.places[:1], *failure.places[-1:]}) > 1
     # With nothing that gets further, a user's workload may be at fault itself.
     alone = result.source is not None and not any(_others_finished(result, failure))
-    return Finding(
-        kind=kind,
+    return codes.finding(
+        code,
         blames=None if alone and kind != "wont-load" else blame(result, shared),
-        summary=f"{start}: {gist(failure.message)}.",
         file=file,
         line=line,
         phase=failure.phase,
-        step=failure.step,
+        step=failure.step or None,
         detail=failure.stack,
+        error=gist(failure.message),
+        place=f"{file}:{line}" if found else "The script stops",
+        caller=failure.places[0][1] if nested else None,
     )
 
 
 def gist(message: str) -> str:
-    """TensorFlow's errors run to pages, with the cause in their first line or their last."""
+    """Return an error's cause in one line. TensorFlow's run to pages, with it first or last."""
     message = re.sub(r"\x1b\[[\d;]*m|\S*/site-packages/", "", message)
     # Keras ends an error with the arguments of each layer that it passed through.
     message = re.split(r"\n\s*(?:Call a|A)rguments received by", message)[0]

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from pinprobe.model.base import Blame, Witness
 from pinprobe.model.record import Result
-from pinprobe.model.report import Chart, Finding, Listing, Speed, Table, Training
+from pinprobe.model.report import Chart, Finding, KnownDifference, Listing, Speed, Table, Training
+from pinprobe.worker.protocol import Gap
 
 
 @dataclass
@@ -19,16 +20,17 @@ class Judgement:
     compared_with: set[Witness] = field(default_factory=set)
     absolute: bool = False
     """Whether it was held to a rule that needs no witness, such as "memory stays flat"."""
-    gaps: list[str] = field(default_factory=list)
-    undecided: str | None = None
-    """Why the cell is `inconclusive`, though nothing was found."""
+    gaps: list[Gap] = field(default_factory=list)
+    """The first open one is the summary of a cell that has no finding."""
+    known: list[KnownDifference] = field(default_factory=list)
+    """Changed results that are no fault. Those against the baseline make an upgrade `differs`."""
     unsure: bool = False
     """Whether it is only `measured` in spite of a witness, as on a noisy machine."""
     figures: dict[str, float] = field(default_factory=dict)
     """Where one is above zero, the result is judged again with other pairs' as `peers`."""
     notes: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
-    """Real differences from a witness that are no fault. The row shows them."""
+    """Notes on how the run differed from the user's own, or from a witness's, for the row."""
     shared: list[str] = field(default_factory=list)
     """What all pairs have, and so is the workload's. The top of the report shows it."""
     advice: list[str] = field(default_factory=list)
@@ -40,7 +42,7 @@ class Judgement:
 
 
 def blame(result: Result, control_has_it: bool | None) -> Blame | None:
-    """`control_has_it` is None where the control didn't get far enough to say."""
+    """Return who is at fault. `control_has_it` is None where the control didn't get that far."""
     if not result.has_plugin or control_has_it:
         return "tensorflow"
     return None if control_has_it is None else "plugin"
@@ -51,14 +53,14 @@ def backend_of(result: Result) -> str:
 
 
 def side_label(result: Result, side: str) -> str:
-    """To follow "the", or to stand alone in a legend."""
+    """Return a witness's name as it follows "the", or stands alone in a legend."""
     return (
         f"baseline {result.baseline_id}" if side != "control" else f"run {side_name(result, side)}"
     )
 
 
 def side_name(result: Result, side: str) -> str:
-    """To follow a figure, as in "0.5 without the plugin"."""
+    """Return a witness's name as it follows a figure: "0.5 without the plugin"."""
     if side != "control":
         return f"on the baseline {result.baseline_id}"
     return "without the plugin" if backend_of(result) == "tensorflow" else "on the CPU"

@@ -57,7 +57,7 @@ def localise(subject: Subject, good: GoodSide | None, with_data: bool) -> Locate
 def _reduce(subject: Subject, good: GoodSide | None, with_data: bool, located: Located) -> None:
     session, finding = subject.session, subject.finding
     symptom = SYMPTOMS[finding.kind]
-    if finding.kind == "wrong-op" and re.search(r"\b(hung|crashed):", finding.summary):
+    if finding.code in ("op-dies", "op-stalls"):
         symptom = "survival"
     limits = session.settings.limits
     if symptom == "survival" and good:

@@ -7,6 +7,7 @@ from typing import Literal
 from pinprobe.checks import plugin
 from pinprobe.checks.cells import Judged, judge_result
 from pinprobe.checks.registry import CHECKS
+from pinprobe.model import codes
 from pinprobe.model.base import Kind, Model
 from pinprobe.model.job import Workload
 from pinprobe.model.record import Result, Side
@@ -52,7 +53,7 @@ class Trial:
     @property
     def findings(self) -> list[Finding]:
         idle = self.result.has_plugin and self.plugin_works is False
-        idleness = Finding(kind="plugin-idle", summary="The plugin did none of the work.")
+        idleness = codes.finding("plugin-does-nothing", plugin="The plugin")
         return [*self.judged.findings, *[idleness] * (idle and not self.result.subject.failure)]
 
     @property

@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, Field, PlainSerializer, PlainValidator, Type
 from pinprobe.model.base import Model, Platform, Profile
 from pinprobe.model.dependencies import Local, Move
 from pinprobe.model.links import LinkReport
-from pinprobe.worker.protocol import EVENTS, Event, Runtime
+from pinprobe.worker.protocol import EVENTS, Event, Gap, Runtime
 
 Side = Literal["subject", "control", "baseline"]
 """The pair itself, the pair with its plugin hidden, and its baseline."""
@@ -31,11 +31,19 @@ def _adapter(tag: str) -> TypeAdapter[Event]:
     return TypeAdapter(EVENTS[tag])
 
 
+def _older_gap(text: str) -> Gap:
+    """Return a gap that was stored as a sentence, before gaps had codes."""
+    unseen = text.startswith("pinprobe could not follow") or text.endswith("result can be.")
+    return Gap("older-gap" if unseen else "older-limit", {"text": text})
+
+
 def read_event(line: Any) -> Event:
     if isinstance(line, Event):
         return line
     if not isinstance(line, dict) or not isinstance(line.get("event"), str):
         raise ValueError("an event has no name")
+    if line["event"] == Gap.tag and "code" not in line:
+        return _older_gap(str(line.get("text", "")))
     known = line["event"] in EVENTS
     return _adapter(line["event"]).validate_python(line) if known else Unknown(line)
 

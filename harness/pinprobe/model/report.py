@@ -1,7 +1,7 @@
 """The report: what `report.json` holds, and all that a renderer may show."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -12,15 +12,17 @@ from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Machine, Race
 
 Verdict = Kind | Literal["ok", "measured", "inconclusive", "not-run"]
-
+UpgradeAnswer = Literal["safe", "slower", "differs", "unsafe", "unknown"]
 Mark = Literal["agrees", "differs", "fails", "not compared", "not reached"]
 
 
 class Finding(Model):
     kind: Kind
+    code: str = Field("", description="What exactly was found. It is stable between releases.")
     check: str | None = None
     workload: str | None = None
     blames: Blame | None = None
+    against: Witness | None = Field(None, description="The witness that shows it, if one does.")
     summary: str
     file: str | None = Field(None, description="With `line`, the place in a user's script.")
     line: int | None = None
@@ -31,6 +33,26 @@ class Finding(Model):
     dtype: str | None = Field(None, description="The number type in which an op test failed.")
     ops: list[str] = []
     detail: str = Field("", description="Stacks, or the end of the log.")
+    fields: dict[str, Any] = Field({}, description="The figures and names in `summary`.")
+
+
+class Coverage(Model):
+    """One of a cell's gaps, as data."""
+
+    code: str
+    open: bool = Field(description="Some work went unseen, which forbids `ok` and `safe`.")
+    file: str | None = None
+    line: int | None = None
+
+
+class KnownDifference(Model):
+    """A way in which the results differ from a witness's, though the pair is not at fault."""
+
+    code: str
+    summary: str
+    against: Witness = "baseline"
+    file: str | None = None
+    line: int | None = None
 
 
 class Series(Model):
@@ -92,6 +114,9 @@ class Cell(Model):
     summary: str
     compared_with: list[Witness] = []
     gaps: list[str] = Field([], description="What was left out, or only roughly compared.")
+    coverage: list[Coverage] = Field([], description="One entry for each sentence in `gaps`.")
+    known_differences: list[KnownDifference] = []
+    applies: bool = Field(True, description="False where the check has nothing to do here.")
     figures: dict[str, float] = Field({}, description="For comparison with other pairs' cells.")
     date: datetime | None = None
     profile: Profile | None = None
@@ -111,7 +136,8 @@ class Upgrade(Model):
     """Whether the project can move to this pair from where it is."""
 
     against: str = Field(description="The row of the project as it is.")
-    answer: Literal["safe", "slower", "unsafe", "unknown"]
+    answer: UpgradeAnswer
+    code: str = Field("", description="Why that is the answer. It is stable between releases.")
     summary: str
     finding: Finding | None = Field(None, description="What decides it: the first line's, if any.")
     speed: str | None = None
@@ -129,6 +155,7 @@ class Row(Model):
     speed: list[Speed] = []
     findings: list[Finding] = []
     cells: list[Cell] = Field([], description="What the verdict covers.")
+    pending: list[str] = Field([], description="The checks that a run in progress has yet to do.")
     notes: list[str] = []
     backend: Backend = "tensorflow"
     tensorflow: str = Field("", description="The version of TensorFlow, or of the back end.")

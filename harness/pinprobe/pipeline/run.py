@@ -99,13 +99,23 @@ def publish(
         with FileLock(out / ".lock"):
             report = collect(matrix, out, others, running)
             _mark_missed(report.pairs, missed or {})
-            outputs.write(report, out)
+            outputs.write(_until_it_ends(report) if running else report, out)
     except OSError as error:
         raise Incomplete(
             f"The report could not be written to {out}: {error.strerror}. Stored results are "
             "safe; once that is mended, run `pinprobe report`."
         ) from None
     return report
+
+
+def _until_it_ends(report: Report) -> Report:
+    """Return the report with no unfinished pair `ok`, since a run that is killed leaves it so."""
+    rows = [row.model_copy() for row in report.pairs]
+    for row in rows:
+        if row.pending and row.verdict == "ok":
+            row.verdict = "inconclusive"
+            row.reason = "Its run has not ended. If it was stopped, finish it with --resume."
+    return report.model_copy(update={"pairs": rows})
 
 
 def _mark_missed(rows: Sequence[Row], missed: Mapping[str, str]) -> None:

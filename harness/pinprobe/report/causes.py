@@ -117,7 +117,7 @@ def _is_free_of(baseline: Row, finding: Finding) -> bool:
         for f in baseline.findings
     )
     # A baseline that was only a witness has no cells of its own.
-    witness = finding.kind == "regresses" or "baseline" in finding.summary
+    witness = finding.kind == "regresses" or finding.against == "baseline"
     return (tried or witness) and not has_it
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from pinprobe.checks import plugin
-from pinprobe.checks.cells import judge_result, worst_first
+from pinprobe.checks.cells import judge_result, unfinished, worst_first
 from pinprobe.checks.registry import CHECKS, is_static, place
+from pinprobe.model import codes
 from pinprobe.model.job import Pair
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Peer, Result
@@ -13,8 +14,6 @@ from pinprobe.store.present import Present, Slot, State
 from pinprobe.support.privacy import public, scrub_prose
 from pinprobe.support.units import listing
 from pinprobe.worker.protocol import Described
-
-UNFINISHED = "The run ended before this was done. Finish it with --resume."
 
 
 def bare_row(pair: Pair, reason: str | None = None) -> Row:
@@ -53,14 +52,14 @@ def judge_pair(pair: Pair, state: State, present: Present, peers: Sequence[Row] 
     _imports(row, state, results)
     _idleness(row, pair, results)
     if problem and not problem.incomplete and problem.cause != "other-platform":
-        row.findings.append(Finding(kind="wont-install", summary=problem.message))
+        row.findings.append(
+            codes.finding("install-fails", message=problem.message, cause=problem.cause)
+        )
     elif present.running and state.unfinished and not problem:
+        row.pending = list(dict.fromkeys(check for check, _ in state.unfinished))
         row.notes.append(f"Still to come: {_names(state.unfinished)}.")
     elif not problem and "wont-load" not in row.kinds:
-        row.cells += [
-            Cell(check=check, workload=workload, verdict="inconclusive", summary=UNFINISHED)
-            for check, workload in state.unfinished
-        ]
+        row.cells += [unfinished(check, workload) for check, workload in state.unfinished]
     if state.outdated:
         row.notes.append(f"Not shown, since the workload has changed: {_names(state.outdated)}.")
     if row.machine and row.machine.virtual_gpu:
@@ -131,10 +130,7 @@ def _imports(row: Row, state: State, results: list[Result]) -> None:
     lacking = state.built.lock.lacking if state.built.lock else []
     for finding in row.findings:
         if lacking and finding.kind in ("wont-load", "crashes") and finding.blames != "plugin":
-            caps = ", ".join(f'"{cap}"' for cap in lacking)
-            finding.summary += (
-                f" This release needs older packages than pip chose: add extra = [{caps}]."
-            )
+            codes.add_caps(finding, lacking)
     if state.links:
         imported = any(result.subject.runtime for result in results)
         row.cells.insert(0, _links(row, state.links, imported, failed))
@@ -150,11 +146,11 @@ def _links(row: Row, links: LinkReport, imported: bool, failed: list[Finding]) -
         if not failed:
             detail = "\n".join(links.demangled)
             row.findings.append(
-                Finding(
-                    kind="wont-load",
+                codes.finding(
+                    "link-fails",
                     check=cell.check,
                     blames="plugin",
-                    summary=cell.summary,
+                    message=cell.summary,
                     detail=detail,
                 )
             )
@@ -175,14 +171,9 @@ def _idleness(row: Row, pair: Pair, results: list[Result]) -> None:
     watched = [r for r in results if plugin.executed([r.subject])]
     ended_early = any(result.subject.failure for result in results)
     if pair.plugin and watched and not row.plugin_ops and not ended_early:
-        where = listing(list(dict.fromkeys(r.workload or r.check for r in watched)))
-        summary = (
-            f"{pair.plugin.name} is installed, but did none of the work in {where}. "
-            "It may need a variable set in the pair's env, or have no kernels for this device."
-        )
-        row.findings.append(
-            Finding(kind="plugin-idle", check=watched[0].check, blames="plugin", summary=summary)
-        )
+        places = list(dict.fromkeys(r.workload or r.check for r in watched))
+        fields = {"check": watched[0].check, "plugin": pair.plugin.name, "places": places}
+        row.findings.append(codes.finding("plugin-does-nothing", blames="plugin", **fields))
 
 
 def _conclude(row: Row, state: State) -> None:

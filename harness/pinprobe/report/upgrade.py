@@ -8,8 +8,9 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from pinprobe.checks.registry import CHECKS, FOR_AN_UPGRADE
 from pinprobe.environments.releases import BUILDS
+from pinprobe.model import codes
 from pinprobe.model.dependencies import Dependencies, Edit, Line
-from pinprobe.model.report import Finding, Row, Upgrade
+from pinprobe.model.report import Cell, Finding, Row, Upgrade
 from pinprobe.report.recommend import SERIOUS, WRONG_RESULTS
 from pinprobe.support.units import duration, size
 
@@ -17,7 +18,7 @@ NEVER_FROZEN = ("pip", "setuptools", "wheel")
 
 
 def describe(row: Row, project: Dependencies, rows: Sequence[Row]) -> None:
-    """`rows` hold its baseline's, which is the project as it is if nothing has moved there."""
+    """Give a row its edits, and its answer if its baseline is the project as it is today."""
     if row.lock and (edits := list(_edits(row, project))):
         row.edits, row.after_editing = edits, project.after_editing
     for present in (r for r in rows if r.id == row.baseline != row.id and r.machine == row.machine):
@@ -28,28 +29,53 @@ def describe(row: Row, project: Dependencies, rows: Sequence[Row]) -> None:
 
 
 def _answer(row: Row, present: Row) -> Upgrade:
-    def said(answer: str, summary: str, finding: Finding | None = None) -> Upgrade:
-        fields = {"answer": answer, "summary": summary, "finding": finding}
-        return Upgrade.model_validate({"against": present.id, **fields})
+    """Return an upgrade's answer. `safe` needs every check to have ended, with no open gap."""
 
-    known = {_identity(finding) for finding in present.findings}
+    def said(code: str, finding: Finding | None = None, **fields: object) -> Upgrade:
+        return codes.upgrade(code, present.id, finding, **fields)
+
+    shared = {_identity(finding) for finding in present.findings}
     wrong = [finding for finding in row.findings if finding.kind in SERIOUS | WRONG_RESULTS]
-    if new := [finding for finding in wrong if _identity(finding) not in known]:
-        first = next((finding for finding in new if finding.line), new[0])
-        return said("unsafe", "Not safe to upgrade.", first)
-    unknown = "It isn't known whether this upgrade is safe"
+    if new := [finding for finding in wrong if _identity(finding) not in shared]:
+        return said("new-fault", next((finding for finding in new if finding.line), new[0]))
     if wrong:
-        return said("unknown", f"{unknown}: today's packages have the same fault.", wrong[0])
-    if broken := [finding for finding in present.findings if finding.kind in SERIOUS - {"leaks"}]:
-        return said("unknown", f"{unknown}: today's packages fail. {broken[0].summary}")
-    if (unheld := _not_compared(row)) is not None:
-        return said("unknown", f"{unknown}. {row.reason or present.reason or unheld}")
-    if undecided := [cell for cell in row.cells if cell.verdict == "inconclusive"]:
-        check, why = undecided[0].check, undecided[0].summary
-        return said("unknown", f"The results are the same as today's, but {check} is open. {why}")
+        return said("same-fault", wrong[0])
+    known = [k for cell in row.cells for k in cell.known_differences if k.against == "baseline"]
+    harmless = {"leaks", "diverges"} if known else {"leaks"}
+    if broken := [finding for finding in present.findings if finding.kind in SERIOUS - harmless]:
+        return said("today-fails", why=broken[0].summary)
+    if cell := next((c for c in _most_telling_first(row) if c.verdict == "inconclusive"), None):
+        return said("open-gap", None, why=cell.summary, **_seen(row, cell))
+    if row.verdict == "inconclusive" or row.incomplete:
+        return said("not-compared", why=row.reason or "The last run could not try it.")
+    if known:
+        return said("results-change")
+    if (why := _not_compared(row)) is not None:
+        return said("not-compared", why=row.reason or present.reason or why)
+    if row.pending:
+        return said("checks-to-come", checks=row.pending)
     if slower := [finding for finding in row.findings if finding.kind == "regresses"]:
-        return said("slower", "The results are the same as today's, but it is slower.", slower[0])
-    return said("safe", "Safe to upgrade: the results are the same as today's.")
+        return said("same-but-slower", slower[0])
+    return said("same-results")
+
+
+def _most_telling_first(row: Row) -> list[Cell]:
+    return sorted(row.cells, key=lambda cell: [*FOR_AN_UPGRADE, cell.check].index(cell.check))
+
+
+def _seen(row: Row, undecided: Cell) -> dict[str, object]:
+    """Return what did agree with today's: the lines before an open gap, or the other checks."""
+    gap = next((gap for gap in undecided.coverage if gap.open), None)
+    before = [
+        line
+        for source in undecided.listings
+        for line, mark in source.marks.items()
+        if gap and gap.line and source.file == gap.file and line < gap.line and mark == "agrees"
+    ]
+    if before:
+        return {"line": max(before)}
+    held = [c.check for c in row.cells if c.verdict == "ok" and "baseline" in c.compared_with]
+    return {"agreed": list(dict.fromkeys(held)), "check": undecided.check if held else None}
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:
@@ -64,7 +90,7 @@ def _identity(finding: Finding) -> tuple[object, ...]:
 
 
 def _not_compared(row: Row) -> str | None:
-    """Why not, unless the most telling check of each workload held its results to today's."""
+    """Return why the most telling check of a workload didn't hold it to today's, if it didn't."""
     checks = [CHECKS[name] for name in FOR_AN_UPGRADE]
     order = [c.name for c in checks if c.runs_on == "workloads" and not (c.timed or c.soaks)]
     cells = sorted((c for c in row.cells if c.check in order), key=lambda c: -order.index(c.check))
@@ -78,8 +104,7 @@ def _speed(row: Row) -> str | None:
     parts = [
         f"{speed.entry} takes {speed.ratio:.2f} times as long as today ({speed.interval[0]:.2f} to "
         f"{speed.interval[1]:.2f}; {duration(speed.seconds)} a step)"
-        + ", which is too noisy to decide"
-        * (speed.outcome == "too-noisy")
+        + (", which is too noisy to decide" if speed.outcome == "too-noisy" else "")
         for number, speed in enumerate(s for s in row.speed if s.against == "baseline")
         if number == 0 or speed.outcome == "slower"
     ]
@@ -137,7 +162,7 @@ def _pinned(name: str, row: Row, like: str, written: str) -> str:
         return f'{name} = "{version}"'
     marker = re.search(r"\s*;.*", written) if written.lower().startswith(name) else None
     pin = f" {version}" if version[0] == "@" else f"=={version}"
-    return name + f"[{extras}]" * bool(extras) + pin + (marker[0] if marker else "")
+    return name + (f"[{extras}]" if extras else "") + pin + (marker[0] if marker else "")
 
 
 def _applies(line: Line, row: Row) -> bool:

@@ -191,7 +191,7 @@ class _LeftOut(Check):
     question: str = ""
 
     def measure(self, sides: Sides) -> Traces:
-        return Traces(subject=Trace(events=[Skipped(self.reason)]))
+        return Traces(subject=Trace(events=[Skipped(self.reason, applies=True)]))
 
 
 def checks_to_do(record: Record, pair: Pair, settings: Settings) -> list[Check]:

@@ -36,8 +36,8 @@ def run_check(check: Check, sides: Sides) -> Result:
         return _measured(check, replace(sides, recall=False)) if outdated else result
     again = _measured(check, replace(sides.anew("subject"), recall=not outdated))
     if failure and not again.subject.failure:
-        once = f"It stopped once in {failure.phase} ({gist(failure.message)})"
-        again.subject = again.subject.plus([Gap(f"{once}, but not in a fresh process.")])
+        fields = {"phase": failure.phase, "error": gist(failure.message)}
+        again.subject = again.subject.plus([Gap("stopped-once", fields)])
     return again
 
 

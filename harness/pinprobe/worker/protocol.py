@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Sequence
 
 if sys.version_info >= (3, 8):
     from typing import Literal
@@ -178,9 +178,16 @@ class Note(Event, tag="note"):
 
 @dataclass
 class Gap(Event, tag="gap"):
-    """Something that was left out, or could be compared only roughly."""
+    """Something that was left out, or could be compared only roughly.
 
-    text: str
+    `model/codes.py` says whether its code is open or a stated limit, and makes its sentence.
+    """
+
+    code: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    file: str | None = None
+    line: int | None = None
+    """With `file`, the first line of a user's script that it concerns."""
 
 
 @dataclass
@@ -209,6 +216,7 @@ class Written(Event, tag="written"):
 
 @dataclass
 class Skipped(Event, tag="skipped"):
-    """The check doesn't apply to this workload."""
+    """The check was not run on this workload."""
 
     reason: str
+    applies: bool = False

@@ -18,5 +18,5 @@ class Sums(Check):
 
     def judge(self, result):
         total = result.subject.one(Total).value
-        finding = Finding(kind="wrong-op", summary=f"Seven ones add up to {total:g}.")
+        finding = Finding(kind="wrong-op", code="sum", summary=f"Seven ones add up to {total:g}.")
         return Judgement(passed="They add up.", findings=[finding] * (total != 7))

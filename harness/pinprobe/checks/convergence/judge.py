@@ -5,13 +5,16 @@ Only the training loss is judged. A validation loss that climbs is overfitting, 
 
 from dataclasses import dataclass
 from math import ceil, inf, isfinite
+from typing import Any
 
 from pinprobe.checks import conventions
 from pinprobe.checks.convergence.record import Rerun
 from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
 from pinprobe.checks.tolerances import SPREADS, USELESS
+from pinprobe.model import codes
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Chart, Finding, Series, Training
+from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.convergence import Epoch, Started
 from pinprobe.worker.tasks.numerics.events import Randomness
 
@@ -23,6 +26,7 @@ DRIFT = 0.02
 LONG_ENOUGH = (20, 4000)
 """Epochs and steps. On Metal, the climb took 10 to 30 epochs of 391 steps to show."""
 STEPS_TO_LEARN = 200
+UNSUITED = "That is so in every environment: that setting doesn't suit it."
 
 
 @dataclass(frozen=True)
@@ -41,21 +45,24 @@ class History:
     def steps(self) -> int:
         return len(self.epochs) * ceil(self.run.examples / self.run.batch)
 
-    def symptom(self) -> str | None:
-        """What is wrong with this history, taken alone."""
+    def symptom(self) -> Finding | None:
+        """Return what is wrong with this history, taken alone."""
         for epoch in self.epochs:
             if not isfinite(epoch.logs.get("loss", 0)):
-                return f"the loss is NaN or infinite in epoch {epoch.epoch}"
+                return self.finding("loss-not-finite", epoch=epoch.epoch)
         losses = self.losses
         if len(losses) < 3 or self.run.custom:
             return None
         first, best = losses[0], min(losses)
         rise = max(CLIMB * (first - best), 0.5 * abs(best), 0.05 * abs(first))
         if min(losses[-2:]) > best + rise or losses[-1] > best + max(3 * rise, abs(first)):
-            fell = f"falls to {best:.3g} in epoch {losses.index(best) + 1} and then "
-            start = fell if best < first else f"starts at {first:.3g} and "
-            return f"the loss {start}climbs to {losses[-1]:.3g} by epoch {len(losses)}"
+            fell = {"best": best, "best_epoch": losses.index(best) + 1}
+            start = fell if best < first else {"first": first}
+            return self.finding("loss-climbs", last=losses[-1], epoch=len(losses), **start)
         return None
+
+    def finding(self, code: str, **fields: Any) -> Finding:
+        return codes.finding(code, phase="fit", batch_size=self.run.batch, **fields)
 
     def behind(self, other: "History") -> bool:
         """Clearly worse at the end than the other was half-way, and by much of what it learnt."""
@@ -113,7 +120,7 @@ def judge(result: Result) -> Judgement:
     judgement.passed = _covered(result, list(ours.values()), judgement)
     conventions.explain(result, judgement)
     if not ours:
-        judgement.undecided = "It trained at no batch size of the sweep."
+        judgement.gaps.append(Gap("no-training"))
     return judgement
 
 
@@ -145,11 +152,11 @@ def _compare(history: History, side: Side, who: str, other: History, judgement: 
     if side == "subject" or not (history.losses and other.losses):
         return
     judgement.compared_with.add(side)
-    place = f"At batch size {history.run.batch}, the loss was compared with the {who} only"
+    fields = {"batch_size": history.run.batch, "witness": who}
     if not (history.shared and other.shared):
-        judgement.gaps.append(f"{place} roughly, since the random draws were not the same.")
+        judgement.gaps.append(Gap("loss-compared-roughly", fields))
     elif other.allowances()[-1] > USELESS * max(map(abs, other.losses)):
-        judgement.gaps.append(f"{place} at first, since rounding alone soon changes it too much.")
+        judgement.gaps.append(Gap("loss-compared-at-first", fields))
 
 
 def _judge_one(
@@ -159,40 +166,34 @@ def _judge_one(
     symptom = history.symptom()
     control_has_it = None if control is None else control.symptom() is not None
     if symptom and beside and not history.run.own and all(h.symptom() for h in beside.values()):
-        notes.append(
-            f"At batch size {size} {symptom}, in every environment: that setting doesn't suit it."
-        )
+        notes.append(f"{symptom.summary} {UNSUITED}")
         return None
     for side, other in beside.items():
+        witness = {"against": side, "who": side_name(result, side)}
         if not symptom and history.behind(other):
-            who = side_name(result, side)
-            verb = "never learns: it stays at" if history.flat else "ends at"
-            symptom = (
-                f"the loss {verb} {history.losses[-1]:.3g}, against {other.losses[-1]:.3g} {who}"
+            code = "loss-stuck" if history.flat else "loss-behind"
+            symptom = history.finding(
+                code, ours=history.losses[-1], theirs=other.losses[-1], **witness
             )
             control_has_it = None if control is None else not history.behind(control)
         if not symptom and other.reruns and (epoch := history.parts_from(other)):
-            symptom = (
-                f"the loss is {history.losses[epoch - 1]:.3g} in epoch {epoch}, and "
-                f"{other.losses[epoch - 1]:.3g} {side_name(result, side)}, from the same start"
+            ours, theirs = history.losses[epoch - 1], other.losses[epoch - 1]
+            symptom = history.finding(
+                "loss-differs", epoch=epoch, ours=ours, theirs=theirs, **witness
             )
             control_has_it = None if control is None else side != "control"
     if not symptom and history.flat and not history.run.custom:
         # Only the built-in workloads are known to be learnable.
         if result.source is None and history.steps >= STEPS_TO_LEARN:
-            symptom = f"the loss never falls from {history.losses[0]:.3g} in {history.steps} steps"
+            symptom = history.finding(
+                "loss-never-falls", first=history.losses[0], steps=history.steps
+            )
             control_has_it = None if control is None else control.flat
         else:
             notes.append(f"At batch size {size} the loss hardly fell in {history.steps} steps.")
-    if not symptom:
-        return None
-    return Finding(
-        kind="diverges",
-        blames=blame(result, control_has_it),
-        summary=f"At batch size {size}, {symptom}.",
-        phase="fit",
-        batch_size=size,
-    )
+    if symptom:
+        symptom.blames = blame(result, control_has_it)
+    return symptom
 
 
 def _covered(result: Result, runs: list[History], judgement: Judgement) -> str:

@@ -1,13 +1,16 @@
 """Does memory grow with every step, without levelling off, and more than on another side?"""
 
 from dataclasses import dataclass
+from typing import Any
 
 from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
 from pinprobe.checks.memory.record import Samples
 from pinprobe.checks.statistics import slope
+from pinprobe.model import codes
 from pinprobe.model.record import Result, Side
 from pinprobe.model.report import Chart, Finding, Series
 from pinprobe.support.units import duration, listing, size
+from pinprobe.worker.protocol import Gap
 
 FEWEST_SAMPLES = 15
 VISIBLE = 450_000
@@ -60,7 +63,7 @@ class Growth:
 
 
 def growth(samples: Samples, only: str | None = None) -> Growth:
-    """Of the figure that shows the most."""
+    """Return the growth of the count that shows the most."""
     steps = samples.steps
     if len(steps) < FEWEST_SAMPLES:
         return Growth("process", 0, 0, 1)
@@ -103,7 +106,7 @@ def judge(result: Result) -> Judgement:
     judgement.absolute = True
     judgement.passed = _covered(watched, grew=bool(judgement.notes))
     if not any(len(samples.steps) >= FEWEST_SAMPLES for samples in watched):
-        judgement.undecided = "No training or prediction step could be watched."
+        judgement.gaps.append(Gap("no-step-watched"))
     return judgement
 
 
@@ -130,7 +133,7 @@ def _judge_growth(
     below = [
         who for who, rate in others.items() if ours.rate - rate > max(ours.floor, margin * rate)
     ]
-    told = _tell(samples, ours)
+    fields = _fields(samples, ours)
     if slight and not below:
         judgement.notes.append(
             f"Each call of {samples.entry} keeps {size(ours.rate)}, which matters only after "
@@ -138,40 +141,35 @@ def _judge_growth(
         )
         return []
     if others and not below:
-        judgement.notes.append(f"{told}; it grows {listing(list(others))} too.")
+        told = codes.finding("memory-grows", **fields).summary
+        judgement.notes.append(f"{told} It grows {listing(list(others))} too.")
         judgement.shared = [
             f"Memory grows with every step of {result.workload} in every environment that was "
             "watched, so the cause is the workload or something that they all share."
         ]
         judgement.unsure |= ours.rate > STEP_FLOOR[1]
         return []
-    control = side_name(result, "control")
     if below:
-        rate = others[below[0]]
-        told += f"; {below[0]} " + (f"it grows by {size(rate)}" if rate else "no growth was seen")
-    finding = Finding(
-        kind="leaks",
-        blames=blame(result, control not in below if control in others else None)
-        if below
-        else None,
-        summary=f"{told}.",
-        phase=samples.entry,
-    )
-    return [(ours.rate, finding)]
+        control, who = side_name(result, "control"), below[0]
+        fields |= {"who": who, "theirs": others[who]} if others[who] else {"flat": who}
+        fields["blames"] = blame(result, control not in below if control in others else None)
+        fields["against"] = next((side for side in rates if side_name(result, side) == who), None)
+    return [(ours.rate, codes.finding("memory-grows", **fields))]
 
 
-def _tell(samples: Samples, ours: Growth) -> str:
+def _fields(samples: Samples, ours: Growth) -> dict[str, Any]:
+    """Return how fast memory grows and where, as the fields of a finding."""
+    python = samples.python_rate or 0
     where = "on the device" if ours.series == "device" else "in native memory"
-    if (samples.python_rate or 0) > ours.rate / 2 and ours.series != "device":
-        where = "in Python's objects"
-    elif (samples.python_rate or 0) > ours.rate / 10:
-        where += f" and {size(samples.python_rate or 0)} of it in Python's objects"
+    mostly_python = python > ours.rate / 2 and ours.series != "device"
     steps_left = max(0, samples.machine_bytes - samples.process[-1]) / ours.rate
-    full = duration(steps_left * samples.seconds / samples.steps[-1])
-    return (
-        f"Memory grows by {size(ours.rate)} a step in {samples.entry}, {where}, "
-        f"which would fill this machine in {full}"
-    )
+    return {
+        "phase": samples.entry,
+        "rate": ours.rate,
+        "where": "in Python's objects" if mostly_python else where,
+        "python": python if python > ours.rate / 10 and not mostly_python else None,
+        "seconds": steps_left * samples.seconds / samples.steps[-1],
+    }
 
 
 def _covered(watched: list[Samples], grew: bool) -> str:

@@ -12,11 +12,12 @@ from pinprobe.checks.failures import gist
 from pinprobe.checks.judgement import Judgement, backend_of, blame, side_label, side_name
 from pinprobe.checks.numerics.witness import MISSING, Measure, Witness, own_measures
 from pinprobe.checks.tolerances import USELESS
-from pinprobe.model import base
+from pinprobe.model import base, codes
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Trace
 from pinprobe.model.report import Chart, Finding, Series
 from pinprobe.support.units import listing, percent
+from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.numerics.events import Attempt, Tensor
 
 WITNESSES: tuple[base.Witness, ...] = ("reference", "control", "baseline")
@@ -49,8 +50,8 @@ def judge(result: Result) -> Judgement:
     for witness in witnesses:
         _note_loose(result, witness, measures, exact, judgement)
     if _unheld(result, tensors, exact, judgement) and result.witnesses():
-        why = " ".join(judgement.gaps)
-        judgement.undecided = f"Its training could not be compared exactly. {why}".strip()
+        why = " ".join(map(codes.sentence, judgement.gaps))
+        judgement.gaps.append(Gap("not-exact", {"why": why}))
     return judgement
 
 
@@ -68,13 +69,11 @@ def _note_loose(
     loose = [m for m in own if m.tensor.key not in held]
     if any(m.rough for m in own):
         why = witness.unlike or "some random draws could not be made equal"
-        judgement.undecided = (
-            f"The {side_label(result, witness.side)} could be compared only by range: {why}."
-        )
-        judgement.gaps.append(judgement.undecided)
+        fields = {"witness": side_label(result, witness.side), "why": why}
+        judgement.gaps.append(Gap("compared-by-range", fields))
     elif loose:
         names = listing(list(dict.fromkeys(m.tensor.label for m in loose)), 4)
-        judgement.gaps.append(f"Too sensitive to rounding to be compared: {names}.")
+        judgement.gaps.append(Gap("sensitive", {"names": names}))
 
 
 def _unheld(
@@ -88,10 +87,12 @@ def _unheld(
         return False
     judgement.unsure = True
     if not result.witnesses():
-        judgement.gaps.append(
-            f"The training of {result.workload} was only checked to be finite: the float64 "
-            "reference doesn't cover it, and there was no baseline or plugin-free run beside it."
+        why = (
+            "the float64 reference doesn't cover it, and there was no baseline or plugin-free run "
+            "beside it"
         )
+        fields = {"what": f"The training of {result.workload}", "rule": "be finite", "why": why}
+        judgement.gaps.append(Gap("only-finite", fields))
     return True
 
 
@@ -112,10 +113,7 @@ def _witnesses(result: Result, judgement: Judgement) -> list[Witness]:
     used = []
     for side, trace in result.witnesses().items():
         if any(measure.wrong for measure in own_measures(trace)):
-            judgement.gaps.append(
-                f"The {side_label(result, side)} itself disagrees with the float64 reference, "
-                "so it wasn't used."
-            )
+            judgement.gaps.append(Gap("witness-is-wrong", {"witness": side_label(result, side)}))
         else:
             used.append(Witness(side, trace, result.subject))
     return used
@@ -141,11 +139,12 @@ def _finding(result: Result, wrong: list[Measure]) -> Finding:
     if not tensor.step:
         where = "before step 1"
         what = f"the data's {tensor.label}" if tensor.role == "data" else what
-    summary = f"{where[0].upper()}{where[1:]}, {what} {_how(result, first)}."
-    return Finding(
-        kind="diverges",
+    return codes.finding(
+        "value-differs",
         blames=_blame(result, wrong),
-        summary=summary,
+        against=first.against if first.against in WITNESSES else None,
+        where=f"{where[0].upper()}{where[1:]}, ",
+        what=f"{what} {_how(result, first)}",
         phase=tensor.entry,
         step=tensor.step,
         batch_size=tensor.batch,
@@ -205,10 +204,12 @@ def _refusals(result: Result, judgement: Judgement) -> None:
             judgement.differences.append(f"{note} {gist(attempt.error or '')}.")
         elif able:
             judgement.findings.append(
-                Finding(
-                    kind="crashes",
+                codes.finding(
+                    "call-fails",
+                    against=able[0],
                     blames=blame(result, "control" not in able),
-                    summary=f"{what}: {gist(attempt.error or '')}.",
+                    what=what,
+                    error=gist(attempt.error or ""),
                     phase=attempt.entry,
                     batch_size=attempt.batch,
                     detail=attempt.error or "",
@@ -217,7 +218,7 @@ def _refusals(result: Result, judgement: Judgement) -> None:
             return
     if refused:
         names = [a.entry + (f" at batch size {a.batch}" if a.batch else "") for a in refused]
-        judgement.gaps.append(f"Left out, since the model refuses them: {listing(names)}.")
+        judgement.gaps.append(Gap("calls-left-out", {"names": names}))
 
 
 def _covered(

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from typing import Any
 
 from pinprobe.checks.judgement import Judgement, backend_of, blame
 from pinprobe.checks.ops.record import (
@@ -12,11 +13,13 @@ from pinprobe.checks.ops.record import (
     unusable_types,
     uses_tf32,
 )
+from pinprobe.model import codes
 from pinprobe.model.record import Result
 from pinprobe.model.report import Finding, Table
-from pinprobe.support.units import listing, percent
+from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.ops.events import Deviation, Probed
 
+TF32 = "TF32 is on, so float32 results have a wider tolerance."
 KERAS_TABLE = (
     "The op tests are of keras.ops and Keras's layers. TensorFlow's own are not applicable."
 )
@@ -30,13 +33,12 @@ def judge(result: Result) -> Judgement:
     findings += [_stopped(result, stop, control) for stop in stops if not _is_ours(stop)]
     ran = [probe for probe in probes if probe.compared]
     tables = [_failures(failed, tf32), _unsupported(probes), _places(ran, result.has_plugin)]
+    notes = {TF32: tf32, KERAS_TABLE: backend_of(result) != "tensorflow"}
     return Judgement(
         passed=_covered(ran, len(probes) - len(ran), result.has_plugin),
         findings=findings,
         compared_with={"reference", "control"} if result.control else {"reference"},
-        undecided=_undecided(ran, len(probes), stops),
-        notes=["TF32 is on, so float32 results have a wider tolerance."] * tf32
-        + [KERAS_TABLE] * (backend_of(result) != "tensorflow"),
+        notes=[note for note, applies in notes.items() if applies],
         gaps=_gaps(probes, stops),
         tables=[table for table in tables if table.rows],
     )
@@ -77,57 +79,58 @@ def _wrong(
     modes = {other.mode for other in deviations if other.part[::2] == deviation.part[::2]}
     mode = "eager and graph" if len(modes) > 1 else deviation.mode
     direction = "forward" if deviation.direction == "inputs" else deviation.direction
-    where = f"{mode} mode, {direction}, {deviation.dtype}, {_shapes(deviation.shape)}"
-    return Finding(
-        kind="wrong-op",
+    code, fields = _what(deviation, probe)
+    return codes.finding(
+        code,
         blames=blame(result, control.is_wrong(probe.name, deviations)),
-        summary=f"{probe.name} ({where}) {_what(deviation, probe, uses_tf32(result.subject))}.",
         phase=probe.name,
         dtype=deviation.dtype,
         ops=[*probe.plugin.split(), *probe.cpu.split()],
+        mode=mode,
+        direction=direction,
+        shapes=_shapes(deviation.shape),
+        allowed=tolerance(deviation, uses_tf32(result.subject)),
+        **{"error": deviation.error} | fields,
     )
 
 
-def _what(deviation: Deviation, probe: Probed, tf32: bool) -> str:
-    allowed = f"where {tolerance(deviation, tf32):g} is allowed"
+def _what(deviation: Deviation, probe: Probed) -> tuple[str, dict[str, Any]]:
+    """Return the code of a failed op test, and the fields that only this code has."""
     if deviation.raised:
-        return f"raised {deviation.raised.rstrip('.')}"
+        return "op-raises", {"error": deviation.raised.rstrip(".")}
     if deviation.direction == "inputs":
-        return "overwrote a tensor that it was given"
+        return "op-overwrites", {}
     if not math.isfinite(deviation.error):
-        return "gave NaN, infinity or the wrong shape"
+        return "op-not-finite", {}
     if deviation.direction == "distribution":
-        return f"is {deviation.error:.2g} away from its distribution, {allowed}"
+        return "op-distribution", {}
     if deviation.direction == "repetition":
-        if deviation.error >= 1:
-            return "repeats its draws when it should not, or does not when it should"
-        return f"draws numbers that correlate by {deviation.error:.2g} from call to call, {allowed}"
-    unreferenced = probe.saved or any(other.against_control for other in probe.gaps)
-    witness = "its own eager result" if unreferenced else "float64 NumPy"
+        return "op-repeats" if deviation.error >= 1 else "op-correlates", {}
     if deviation.against_control:
-        witness = "the result without the plugin"
-    most = percent(tolerance(deviation, tf32))
-    return f"differs from {witness} by {percent(deviation.error)}, where {most} is allowed"
+        return "op-differs", {"who": "the result without the plugin", "against": "control"}
+    if probe.saved or any(other.against_control for other in probe.gaps):
+        return "op-differs", {"who": "its own eager result"}
+    return "op-differs", {"who": "float64 NumPy", "against": "reference"}
 
 
 def _shapes(words: str) -> str:
     shapes = words.split()
-    return f"shape{'s' * (len(shapes) > 1)} {', '.join(shapes)}"
+    return f"{'shapes' if len(shapes) > 1 else 'shape'} {', '.join(shapes)}"
 
 
 def _stopped(result: Result, stop: Stopped, control: _Control) -> Finding:
-    where = ""
+    trial = {}
     if stop.trial:
-        dtype, mode, direction, shapes = stop.trial.split(" ", 3)
-        where = f" ({mode} mode, {direction}, {dtype}, {_shapes(shapes)})"
-    verb = "hung" if stop.failure.cause == "stall" else "crashed"
-    return Finding(
-        kind="wrong-op",
+        _, mode, direction, shapes = stop.trial.split(" ", 3)
+        trial = {"mode": mode, "direction": direction, "shapes": _shapes(shapes)}
+    return codes.finding(
+        "op-stalls" if stop.failure.cause == "stall" else "op-dies",
         blames=blame(result, control.stops(stop.name)),
-        summary=f"{stop.name}{where} {verb}: {stop.failure.message}.",
         phase=stop.name,
         dtype=stop.dtype or None,
         detail=stop.failure.stack,
+        error=stop.failure.message,
+        **trial,
     )
 
 
@@ -143,29 +146,21 @@ def _covered(ran: list[Probed], unsupported: int, has_plugin: bool) -> str:
     return text + (f"; {unsupported} more could not run here." if unsupported else ".")
 
 
-def _undecided(ran: list[Probed], count: int, stops: list[Stopped]) -> str | None:
+def _gaps(probes: list[Probed], stops: list[Stopped]) -> list[Gap]:
+    ran, gaps = [probe for probe in probes if probe.compared], []
     if stop := next(filter(_is_ours, stops), None):
-        return f"The op test {stop.name} could not be measured: {stop.failure.message}"
+        gaps.append(Gap("op-not-measured", {"name": stop.name, "error": stop.failure.message}))
     if alone := [probe.name for probe in ran if probe.saved and probe.plugin]:
-        return f"Nothing could confirm {', '.join(alone)}: there was no result without the plugin."
-    if len(ran) <= count / 2:
-        return f"Only {len(ran)} of {count} op tests could run." if ran else "No op test could run."
-    return None
-
-
-def _gaps(probes: list[Probed], stops: list[Stopped]) -> list[str]:
-    lacking = [probe.name for probe in probes if not probe.compared]
-    notes = [f"These op tests can't run here: {listing(lacking)}."] if lacking else []
+        gaps.append(Gap("op-not-confirmed", {"names": alone}))
+    if len(ran) <= len(probes) / 2:
+        gaps.append(Gap("few-ops-ran", {"ran": len(ran), "count": len(probes)}))
+    if lacking := [probe.name for probe in probes if not probe.compared]:
+        gaps.append(Gap("ops-unsupported", {"names": lacking}))
     if types := list(unusable_types(stops)):
-        notes.append(
-            f"{listing(types)} was left out of the later op tests, as {MOST_ENDS} had died in it."
-        )
+        gaps.append(Gap("type-left-out", {"types": types, "count": MOST_ENDS}))
     if alone := [probe.name for probe in probes if probe.saved and not probe.plugin]:
-        notes.append(
-            "Some op tests have no reference and ran on the CPU, so their results were only "
-            f"checked to be finite, and alike in eager and graph mode: {', '.join(alone)}."
-        )
-    return notes
+        gaps.append(Gap("ops-without-reference", {"names": alone}))
+    return gaps
 
 
 def _failures(failed: list[tuple[Probed, list[Deviation]]], tf32: bool) -> Table:

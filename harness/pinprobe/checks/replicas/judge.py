@@ -5,8 +5,11 @@ from math import inf, isfinite
 from pinprobe.checks.judgement import Judgement, blame
 from pinprobe.checks.replicas.record import Mismatch, Untested
 from pinprobe.checks.tolerances import RANDOM, tolerance
+from pinprobe.model import codes
+from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Trace
 from pinprobe.model.report import Finding, Table
+from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.numerics.events import Randomness
 from pinprobe.worker.tasks.replicas import Replicas, Score
 
@@ -34,42 +37,37 @@ def judge(result: Result) -> Judgement:
         judgement.passed = "Several replicas could not be tested here."
         return judgement
     if replicas is None or not result.subject.of(Mismatch):
-        judgement.undecided = "It didn't train on both one device and several."
+        judgement.gaps.append(Gap("replicas-not-trained"))
         return judgement
     many = f"{replicas.count} {' and '.join(replicas.devices)} replicas"
     whole = replicas.count * replicas.batch
     judgement.passed = f"{many} train as one device does, at a global batch of {whole}."
     if (result.subject.one(Randomness) or Randomness()).training:
-        judgement.undecided = "Some draws could not be made equal, so only ranges were compared."
-        judgement.gaps.append(judgement.undecided)
+        judgement.gaps.append(Gap("replicas-by-range"))
     judgement.absolute = True
     if wrong := mismatches(result.subject):
         control = result.control
         shared = bool(mismatches(control)) if control and control.of(Mismatch) else None
-        judgement.findings.append(
-            Finding(
-                kind="replica-mismatch",
-                blames=blame(result, shared),
-                summary=(
-                    f"On {many} at a global batch of {whole}, {_how(wrong[0])}: "
-                    "a fault, not a setting."
-                ),
-                phase="fit",
-                batch_size=whole,
-                tensor=wrong[0].name,
-            )
-        )
+        judgement.findings.append(_finding(replicas, wrong[0], blame(result, shared)))
     else:
         _advise(result, replicas, judgement)
     return judgement
 
 
-def _how(wrong: Mismatch) -> str:
-    if wrong.one is not None:
-        return f"{wrong.name} is {wrong.many:.4g}, against {wrong.one:.4g} on one device"
-    if not isfinite(wrong.error):
-        return f"{wrong.name} is NaN or infinite, unlike on one device"
-    return f"{wrong.name} differs from one device's by {wrong.error:.0%}"
+def _finding(replicas: Replicas, wrong: Mismatch, blames: Blame | None) -> Finding:
+    scalar = wrong.one is not None
+    return codes.finding(
+        "replicas-differ" if scalar or isfinite(wrong.error) else "replicas-not-finite",
+        blames=blames,
+        phase="fit",
+        batch_size=replicas.count * replicas.batch,
+        tensor=wrong.name,
+        count=replicas.count,
+        devices=" and ".join(replicas.devices),
+        ours=wrong.many,
+        theirs=wrong.one,
+        error=None if scalar else wrong.error,
+    )
 
 
 def _advise(result: Result, replicas: Replicas, judgement: Judgement) -> None:

@@ -52,12 +52,9 @@ def _side(sides: Sides, side: Side) -> Trace:
     if one.trace.failure or one.trace.one(Skipped):
         return one.trace
     if failure:
-        why = (
-            f"It trains on one device, but failed ({gist(failure.message)}) when pinprobe split "
-            "the CPU into several. That set-up may be the cause, so it is not a finding."
-        )
+        gap = Gap("split-cpu-fails", {"error": gist(failure.message)})
         seconds = one.trace.seconds + many.trace.seconds
-        return one.trace.plus([Gap(why), Untested()]).model_copy(update={"seconds": seconds})
+        return one.trace.plus([gap, Untested()]).model_copy(update={"seconds": seconds})
     theirs = {value.name: np.load(one.folder / value.file) for value in one.trace.of(Value)}
     events: list[Event] = [*one.trace.of(Score)]
     for value in many.trace.of(Value):

@@ -6,9 +6,11 @@ from typing import TypeVar
 from pinprobe.checks import conventions, failures
 from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
 from pinprobe.checks.script.record import Apart, Line, Reached, Source
+from pinprobe.model import codes
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Finding, Listing, Mark
 from pinprobe.support.units import listing
+from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.script.events import BadReload, Shortened
 
 MOST_FINDINGS = 5
@@ -42,10 +44,9 @@ def judge(result: Result) -> Judgement:
         judgement.passed += f", and {count:,} values agree with the {who}."
     else:
         judgement.passed += ". There was nothing to compare its numbers with."
-        judgement.gaps.append(
-            f"{result.workload} was only checked to run to its end with finite numbers: "
-            + ("it gave no number to compare." if lines else "no other pair ran beside it.")
-        )
+        why = "it gave no number to compare" if lines else "no other pair ran beside it"
+        fields = {"what": result.workload, "rule": "run to its end with finite numbers", "why": why}
+        judgement.gaps.append(Gap("only-finite", fields))
     judgement.listings = _listings(result, found, lines)
     return judgement
 
@@ -82,10 +83,11 @@ def _finding(
 ) -> Finding | None:
     def made(call: str, stage: str, what: str, control_has_it: bool | None) -> Finding:
         start = ", ".join(filter(None, [_where(result, place), f"`{call}`", stage]))
-        return Finding(
-            kind="diverges",
+        return codes.finding(
+            "value-differs",
             blames=blame(result, control_has_it),
-            summary=f"{start}: {what}.",
+            where=f"{start}: ",
+            what=what,
             file=failures.shown_file(result, place[0]),
             line=place[1],
             phase="script",
@@ -103,7 +105,8 @@ def _finding(
             continue
         call, what = lines[side][place].call, _how(apart, side_name(result, side))
         if apart.role != "part":
-            return made(call, apart.stage, what, side != "control" if controlled else None)
+            found = made(call, apart.stage, what, side != "control" if controlled else None)
+            return found.model_copy(update={"against": side})
         judgement.differences.append(
             f"At {_where(result, place)}, {what}, though the total loss and the weights agree. "
             "Releases weigh and average each output's share of the loss in different ways."
@@ -114,7 +117,9 @@ def _finding(
         return made(here.call, stage, f"{label} is NaN", None).model_copy(update={"blames": None})
     if here.unfinite:
         judgement.unsure = True
-        judgement.gaps.append(f"At {_where(result, place)} it gives NaN in every environment.")
+        judgement.gaps.append(
+            Gap("nan-everywhere", {}, failures.shown_file(result, place[0]), place[1])
+        )
     return None
 
 
@@ -151,25 +156,27 @@ def _coverage(
                 f"{line.texts[1]!r} {who}."
             )
     if unsteady := [place for place, line in lines.items() if line.loose > line.compared / 4]:
-        judgement.gaps.append(
-            f"At {listing([_where(result, place) for place in unsteady])}, much differs between "
-            f"two runs {who} too, and so was not compared: "
-            f"{listing(lines[unsteady[0]].loose_labels)}."
-        )
+        places = [_where(result, place) for place in unsteady]
+        fields: dict[str, object] = {
+            "places": places,
+            "who": who,
+            "names": lines[unsteady[0]].loose_labels,
+        }
+        judgement.gaps.append(Gap("varies", fields))
     models = [line for line in lines.values() if line.call not in ("print", "log")]
     if any(line.loose > line.compared for line in models) or loose > compared:
-        judgement.undecided = f"It could not be compared exactly. {judgement.gaps[-1]}"
+        judgement.gaps.append(Gap("not-exact", {"why": codes.sentence(judgement.gaps[-1])}))
     if result.subject.failure:
         return
     alone = (reached.keys() | _by_place(trace.of(Reached)).keys()) - lines.keys()
-    if alone:
-        where = listing([_where(result, place) for place in sorted(alone)])
-        judgement.gaps.append(f"Run only here or only {who}, and so not compared: {where}.")
-        # A baseline that stops early leaves the rest unchecked, but says nothing against the pair.
-        judgement.unsure |= bool(trace.failure) and len(result.witnesses()) == 1
     if trace.failure and (excuse := failures.excuse(trace.failure)):
-        judgement.undecided = (
-            f"The {side_label(result, side)} could not be followed to the end. {excuse}"
+        fields = {"witness": side_label(result, side), "why": codes.sentence(excuse)}
+        judgement.gaps.append(Gap("witness-not-followed", fields))
+    if alone:
+        fields = {"who": who, "places": [_where(result, place) for place in sorted(alone)]}
+        file, number = min(alone)
+        judgement.gaps.append(
+            Gap("lines-on-one-side", fields, failures.shown_file(result, file), number)
         )
 
 

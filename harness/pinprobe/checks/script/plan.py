@@ -44,9 +44,7 @@ def measure(sides: Sides) -> Traces:
             spreads = comparing.Spreads(journals[runs.leader], loaded)
     found |= {side: found[side].plus(lines[side]) for side in witnesses}
     if drawn := sorted({n for moment, _ in journals["subject"].values() for n in moment.unshared}):
-        gap = Gap(
-            f"The draws of {', '.join(drawn)} can't be made equal, so no later result can be."
-        )
+        gap = Gap("later-draws-differ", {"names": drawn})
         found["subject"] = found["subject"].plus([gap])
     found["subject"] = found["subject"].plus(_sources(sides, found))
     return Traces(**found)

@@ -12,11 +12,12 @@ from pinprobe.checks.judgement import Judgement, backend_of, blame, side_label, 
 from pinprobe.checks.speed import causes as slowdowns
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import Ratio, paired_ratio, pooled
+from pinprobe.model import codes
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Side, Trace, Traces
 from pinprobe.model.report import Finding, Speed
 from pinprobe.support.units import duration, listing
-from pinprobe.worker.protocol import Described
+from pinprobe.worker.protocol import Described, Gap
 
 MOST_SESSIONS = 3
 PRECISE = 0.4
@@ -140,9 +141,9 @@ def judge(result: Result) -> Judgement:
     judgement.compared_with = {"control" if row.against == "cpu" else "baseline" for row in judged}
     if noisy := [f"{r.entry} {_against(result, r)}" for r in rows if r.outcome == "too-noisy"]:
         judgement.unsure = True
-        judgement.gaps.append(f"The timing was too noisy to decide {listing(noisy)}.")
+        judgement.gaps.append(Gap("noisy-timing", {"names": noisy}))
     if result.witnesses() and not timed:
-        judgement.undecided = "Nothing could be timed beside it."
+        judgement.gaps.append(Gap("nothing-timed"))
     return judgement
 
 
@@ -175,17 +176,18 @@ def _finding(result: Result, race: Race, every: list[Race], judgement: Judgement
         race.entry, race.seconds, race.lost, result.subject, other, label, parts
     )
     judgement.tables += cause.tables
-    who = side_name(result, race.side)
-    ratio = race.ratio
-    return Finding(
-        kind="slower-than-cpu" if race.side == "control" else "regresses",
+    return codes.finding(
+        f"slower-than-{race.side}",
         blames=_blame(result, race, every),
-        summary=(
-            f"{race.entry} takes {ratio.value:.2f} times as long as {who} ({ratio.low:.2f} to "
-            f"{ratio.high:.2f}; {duration(race.seconds)} a step){cause.words}."
-        ),
+        against=race.side,
         phase=race.entry,
         ops=cause.ops,
+        who=side_name(result, race.side),
+        ratio=race.ratio.value,
+        low=race.ratio.low,
+        high=race.ratio.high,
+        seconds=race.seconds,
+        cause=cause.words,
     )
 
 

@@ -14,7 +14,7 @@ def first_answers(report: Report) -> Iterator[str]:
     for row in report.pairs[1:]:
         if row.upgrade and row.upgrade.finding:
             yield f"First answer for {row.id}: {row.upgrade.summary} {_told(row.upgrade.finding)}"
-        elif row.upgrade and row.upgrade.answer == "safe":
+        elif row.upgrade and row.upgrade.code in ("checks-to-come", "same-results"):
             yield f"First answer for {row.id}: the same results as today. More checks follow."
         elif row.upgrade:
             yield f"First answer for {row.id}: {row.upgrade.summary}"

@@ -35,7 +35,7 @@ def cells_of(row: Row, check: str) -> list[Cell]:
 def cell_mark(row: Row, cell: Cell) -> str:
     if is_static(cell.check) and row.links and row.links.loads and cell.verdict == "not-run":
         return "links"
-    return "n/a" if cell.summary.startswith("Not applicable") else cell.verdict
+    return cell.verdict if cell.applies else "n/a"
 
 
 def check_mark(row: Row, check: str) -> str:

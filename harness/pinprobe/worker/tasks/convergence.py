@@ -68,7 +68,7 @@ class Sweep(Compared):
             examples.shuffle()
         sizes = sorted({*self.batch_sizes, own} if self.with_own_size else self.batch_sizes)
         if not (examples.complete or loaded.rebatches):
-            task.emit(Gap(f"The data can't be batched anew, so it trained at {own} only."))
+            task.emit(Gap("one-batch-size", {"size": own}))
             sizes = [own]
         for size in sizes:
             loaded.state.restore(self.nudge)
@@ -87,7 +87,8 @@ class Sweep(Compared):
             except Exception as error:
                 if size == own or task.workload.builtin:
                     raise
-                task.emit(Gap(f"The model refuses batch size {size}: {describe(error)[:200]}"))
+                fields = {"call": f"batch size {size}", "error": describe(error)[:200]}
+                task.emit(Gap("call-refused", fields))
         report_conventions(task)
 
 

@@ -53,7 +53,7 @@ class RecordTensors(Compared):
             lockstep.randomness() if lockstep else Randomness(None, bool(unshared), bool(unshared))
         )
         if unshared:
-            task.emit(Gap(f"The draws of {', '.join(unshared)} can't be made equal."))
+            task.emit(Gap("draws-differ", {"names": unshared}))
         if recorder.limits:
             task.emit(
                 Note(f"The float64 reference doesn't cover {', '.join(sorted(recorder.limits))}.")

@@ -143,7 +143,7 @@ class Follower:
             if (place.file, place.line) not in self._failed:
                 self._failed.add((place.file, place.line))
                 where = f"{place.file}:{place.line}"
-                self.task.emit(Gap(f"pinprobe could not follow {where}: {describe(error)[:200]}"))
+                self.task.emit(Gap("hook-failed", {"where": where, "error": describe(error)[:200]}))
             return {}
 
     def _record(

@@ -111,7 +111,7 @@ def _serve(task: Task, loaded: Loaded) -> None:
             optional = isinstance(loaded, Training) and loaded.may_refuse(begin.entry)
             if turns.step or begin.entry == "fit" or not (optional or begin.entry == "cached"):
                 raise
-            task.emit(Gap(f"The model refuses {begin.entry}: {describe(error)[:200]}"))
+            task.emit(Gap("call-refused", {"call": begin.entry, "error": describe(error)[:200]}))
             task.emit(Turn())
 
 
