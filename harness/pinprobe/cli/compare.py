@@ -51,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a folder of wheels; repeatable",
     )
     shared.add_check(parser)
+    shared.add_allowances(parser)
     parser.add_argument("--no-cures", action="store_true", help="try no cure on what fails")
     parser.add_argument("--upgrade", action="store_true", help="resolve the pins anew")
     parser.add_argument("--strict", action="store_true", help="exit 1 unless all is safe")
@@ -98,7 +99,10 @@ def execute(args: argparse.Namespace) -> int:
     progress, key = Progress(), "module" if args.module else "path"
     if misplaced := [word for word in words[1:] if word.partition("=")[0] in ("--to", "--from")]:
         progress.say(f"{misplaced[0]} goes to the script. For compare, put it before {words[0]}.")
-    script = WorkloadTable.model_validate({key: words[0], "args": words[1:], "whole": True})
+    allowed = {"allow_network": args.allow_network, "allow_write": args.allow_write}
+    script = WorkloadTable.model_validate(
+        {key: words[0], "args": words[1:], "whole": True, **allowed}
+    )
     asked = args.source, args.to, dict(args.env), args.find_links, args.check, args.upgrade
     matrix, text = prepare(Request(script, args.out, *asked), progress.say)
     plan = make_plan(Options(upgrade=args.upgrade), matrix)

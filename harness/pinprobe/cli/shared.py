@@ -53,8 +53,24 @@ def add_check(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_allowances(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-network",
+        action="store_true",
+        help="let your workload connect and send; it runs several times, and sends each time",
+    )
+    parser.add_argument(
+        "--allow-write",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="let your workload really change this file or folder; repeatable",
+    )
+
+
 def add_probing(parser: argparse.ArgumentParser) -> None:
     add_check(parser)
+    add_allowances(parser)
     parser.add_argument(
         "--workload",
         action="append",
@@ -93,6 +109,8 @@ def probing_options(args: argparse.Namespace) -> "Options":
         workloads=args.workload,
         whole=args.whole,
         soak_seconds=args.soak,
+        allow_network=args.allow_network,
+        allow_write=args.allow_write,
     )
 
 

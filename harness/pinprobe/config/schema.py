@@ -90,6 +90,8 @@ class WorkloadTable(Table):
     folder: Text | None = Field(
         None, description="Where it runs. Default: its own folder, or the matrix's for a module."
     )
+    allow_network: bool = Field(False, description="Let it connect to anything, and send.")
+    allow_write: Several = Field([], description="Files and folders that it may really change.")
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:

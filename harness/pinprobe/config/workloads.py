@@ -49,7 +49,20 @@ def find(name: str, folder: Path, home: Path, table: WorkloadTable | None = None
         folder=inside and str(inside),
         module=table.module,
         whole=table.whole,
+        allow_network=table.allow_network,
+        allow_write=[writable(path, home) for path in table.allow_write],
     )
+
+
+def writable(name: str, folder: Path) -> str:
+    """Return the absolute path of a file or folder that a workload is allowed to change."""
+    path = (folder / Path(name).expanduser()).resolve()
+    if not name or not path.exists():
+        raise BadInput(
+            f"{name!r} can't be opened to writing, since it isn't there. Create it first, or name "
+            "the folder that will hold it."
+        )
+    return str(path)
 
 
 def _file(name: str, folder: Path) -> tuple[Path, Path]:

@@ -68,6 +68,9 @@ class Workload(Model):
     """Its working directory, where that isn't the file's own folder."""
     module: str | None = None
     whole: bool = False
+    allow_network: bool = False
+    allow_write: list[str] = []
+    """The absolute paths that it may really change."""
 
     @property
     def project(self) -> Path:

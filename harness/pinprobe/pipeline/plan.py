@@ -7,6 +7,7 @@ from pathlib import Path
 from pinprobe.checks.base import Check
 from pinprobe.checks.registry import CHECKS, applicable
 from pinprobe.config.matrix import Matrix, load
+from pinprobe.config.workloads import writable
 from pinprobe.model.base import Profile
 from pinprobe.model.job import Pair, Settings, Workload
 from pinprobe.model.record import Record
@@ -34,6 +35,8 @@ class Options:
     shard: tuple[int, int] | None = None
     scheduler: str | None = None
     jobs: int | None = None
+    allow_network: bool = False
+    allow_write: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
         pairs = pairs[options.shard[0] - 1 :: options.shard[1]]
     asked = {*(options.checks or matrix.file.checks or CHECKS)}
     asked |= {name for name, check in CHECKS.items() if check.soaks and options.soak_seconds}
-    workloads = _workloads(matrix, options.workloads, options.whole)
+    found = _workloads(matrix, options.workloads, options.whole)
+    workloads = [_allowed(workload, options) for workload in found]
     if options.whole and not options.checks:
         # Those that --whole makes possible, though the matrix lists others.
         cut = [workload.model_copy(update={"whole": False}) for workload in workloads]
@@ -104,6 +108,13 @@ def _workloads(matrix: Matrix, names: Sequence[str], whole: bool) -> list[Worklo
         return matrix.workload(name, matrix.folder if beside else Path.cwd(), whole)
 
     return distinct([find(name) for name in names] or matrix.workloads(whole))
+
+
+def _allowed(workload: Workload, options: Options) -> Workload:
+    """Return the workload with what the command line allows added to what its table does."""
+    paths = [*workload.allow_write, *(writable(path, Path.cwd()) for path in options.allow_write)]
+    network = workload.allow_network or options.allow_network
+    return workload.model_copy(update={"allow_network": network, "allow_write": paths})
 
 
 def distinct(workloads: list[Workload]) -> list[Workload]:

@@ -146,8 +146,13 @@ def _workload(workload: Workload, script: WorkloadTable, here: Path, out: Path) 
         if script.module
         else {"path": os.path.relpath(workload.path, out)}
     )
-    args = {"args": script.args} if script.args else {}
-    return {**named, **args, "folder": os.path.relpath(here, out), "whole": True}
+    optional = {
+        "args": script.args,
+        "allow_network": workload.allow_network,
+        "allow_write": [os.path.relpath(path, out) for path in workload.allow_write],
+    }
+    given = {key: value for key, value in optional.items() if value}
+    return {**named, **given, "folder": os.path.relpath(here, out), "whole": True}
 
 
 def _settings() -> dict[str, str]:
