@@ -10,7 +10,7 @@ from typing import Any
 from pinprobe.checks import conventions
 from pinprobe.checks.convergence.record import Rerun
 from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
-from pinprobe.checks.tolerances import SPREADS, USELESS
+from pinprobe.comparison.tolerances import SPREADS, USELESS
 from pinprobe.model import codes
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Chart, Finding, Series, Training

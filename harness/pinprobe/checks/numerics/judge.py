@@ -11,7 +11,7 @@ from pinprobe.checks import conventions
 from pinprobe.checks.failures import gist
 from pinprobe.checks.judgement import Judgement, backend_of, blame, side_label, side_name
 from pinprobe.checks.numerics.witness import MISSING, Measure, Witness, own_measures
-from pinprobe.checks.tolerances import USELESS
+from pinprobe.comparison.tolerances import USELESS
 from pinprobe.model import base, codes
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Trace

@@ -1,21 +1,18 @@
 """Run `numerics` on every side, and measure how far the sides' tensors are apart."""
 
-from collections import defaultdict
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from pinprobe.checks.aligning import run_aligned
 from pinprobe.checks.numerics.judge import wrong_without_repeats
 from pinprobe.checks.numerics.record import Difference
 from pinprobe.checks.numerics.witness import needs_a_witness
-from pinprobe.checks.tolerances import widest
+from pinprobe.comparison.comparer import Noise, compare
+from pinprobe.comparison.tolerances import widest
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.cache import Outcome
 from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.observations import FILE, read
 from pinprobe.worker.protocol import Described
-from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.numerics import RecordTensors
 from pinprobe.worker.tasks.numerics.events import Tensor
 
@@ -55,26 +52,12 @@ def _repeats(
 
 
 def _compared(subject: Outcome, witness: Outcome, again: list[Outcome]) -> Trace:
-    theirs = {tensor.key: tensor for tensor in witness.trace.of(Tensor)}
-    repeats = defaultdict(list)
-    for outcome in again:
-        for tensor in outcome.trace.of(Tensor):
-            repeats[tensor.key].append((outcome, tensor))
-    differences = []
-    for tensor in filter(needs_a_witness, subject.trace.of(Tensor)):
-        if other := theirs.get(tensor.key):
-            want = _load(witness, other)
-            difference = Difference(tensor.key, *_apart(_load(subject, tensor), want, other))
-            if own := [_apart(_load(*repeat), want, other) for repeat in repeats[tensor.key]]:
-                difference.spread, difference.moments_spread = map(max, zip(*own, strict=True))
-            differences.append(difference)
-    return witness.trace.plus(differences)
-
-
-def _load(outcome: Outcome, tensor: Tensor) -> Any:
-    return np.load(outcome.folder / tensor.file)
-
-
-def _apart(got: Any, want: Any, tensor: Tensor) -> tuple[float, float]:
-    error = distance.overall if tensor.role == "update" else distance.worst
-    return error(got, want, tensor.floor), distance.moments(got, want, tensor.floor)
+    """Return the witness's trace, with its difference from each tensor that needs a witness."""
+    wanted = {tensor.key for tensor in subject.trace.of(Tensor) if needs_a_witness(tensor)}
+    ours = {key: seen for key, seen in read(subject.folder / FILE).items() if key in wanted}
+    theirs = read(witness.folder / FILE)
+    reruns = [read(path) for outcome in again for path in outcome.folder.glob(f"{FILE}-*")]
+    return witness.trace.plus(
+        Difference(found.observation.key, *found.distance, *(found.spread or ()))
+        for found in compare(ours, theirs, Noise(theirs, reruns))
+    )

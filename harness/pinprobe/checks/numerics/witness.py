@@ -7,7 +7,7 @@ from math import isclose, prod
 from statistics import pstdev
 
 from pinprobe.checks.numerics.record import Difference
-from pinprobe.checks.tolerances import RANDOM, SPREADS, USELESS, tolerance, widest
+from pinprobe.comparison.tolerances import RANDOM, SIZE, SPREADS, USELESS, tolerance, widest
 from pinprobe.model.record import Trace
 from pinprobe.worker.protocol import Described
 from pinprobe.worker.tasks.numerics.events import Randomness, Tensor
@@ -16,8 +16,6 @@ MISSING = 1e99
 """The error of a weight that the other side lacks."""
 FLIPS = 0.5
 """What sign flips of tiny gradients may do to an update that the reference has confirmed."""
-SIZE = 8e-3
-"""How far the size of an update may be off. Flips and rounding leave it alone, in any type."""
 UNEVEN = 0.25
 """Releases average one output's loss over batches or over examples, and the last batch is short."""
 
@@ -38,10 +36,17 @@ class Measure:
 
 
 def own_measures(trace: Trace) -> list[Measure]:
-    """What one side can tell about itself."""
-    allowed = tolerance(trace)
+    """Return the measures against what a side worked out in its own process."""
+    fixed = tolerance(trace).fixed
+    # Updates are differences of nearly equal float32 numbers.
     return [
-        Measure(tensor, check.against, check.error, allowed.within(tensor, check), check.value)
+        Measure(
+            tensor,
+            check.against,
+            check.error,
+            (10 * fixed if tensor.role == "update" else fixed) + 3 * check.slack,
+            check.value,
+        )
         for tensor in trace.of(Tensor)
         for check in tensor.checks
         if check.slack < float("inf")
@@ -151,7 +156,11 @@ class Witness:
             yield from self._by_range(tensor, theirs, difference)
             return
         error, right = difference.error, theirs.value
-        allowed = self._tolerance.of(tensor) + SPREADS * (difference.spread or 0)
+        allowed = self._tolerance.trained if tensor.trained else self._tolerance.fixed
+        if tensor.role == "metric" and tensor.trained:
+            # One prediction that flips moves an accuracy by a whole example.
+            allowed += (2 / (tensor.batch or 100)) / max(abs(tensor.value or 0), tensor.floor)
+        allowed += SPREADS * (difference.spread or 0)
         allowed += sum(3 * check.slack for check in (*tensor.checks, *theirs.checks))
         if _is_part(tensor):
             allowed += UNEVEN if tensor.batch is None else 0

@@ -4,7 +4,7 @@ from math import inf, isfinite
 
 from pinprobe.checks.judgement import Judgement, blame
 from pinprobe.checks.replicas.record import Mismatch, Untested
-from pinprobe.checks.tolerances import RANDOM, tolerance
+from pinprobe.comparison.tolerances import RANDOM, tolerance
 from pinprobe.model import codes
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Trace

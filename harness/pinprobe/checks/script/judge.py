@@ -5,7 +5,8 @@ from typing import TypeVar
 
 from pinprobe.checks import conventions, failures
 from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
-from pinprobe.checks.script.record import Apart, Line, Reached, Source
+from pinprobe.checks.script.record import Source
+from pinprobe.comparison.record import Apart, Line, Reached
 from pinprobe.model import codes
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Finding, Listing, Mark

@@ -6,13 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from pinprobe.checks.aligning import run_aligned
-from pinprobe.checks.script import comparing
-from pinprobe.checks.script.record import Reached, Source
-from pinprobe.checks.tolerances import widest
+from pinprobe.checks.script.record import Source
+from pinprobe.comparison.comparer import Noise
+from pinprobe.comparison.lines import by_line, reached
+from pinprobe.comparison.record import Reached
+from pinprobe.comparison.tolerances import widest
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.cache import Outcome
 from pinprobe.supervisor.sides import Sides, at_once
 from pinprobe.support.privacy import scrub_code
+from pinprobe.worker.observations import FILE, read
 from pinprobe.worker.protocol import Gap
 from pinprobe.worker.source import read_source
 from pinprobe.worker.tasks.script import FollowScript
@@ -26,24 +29,24 @@ def measure(sides: Sides) -> Traces:
     # The script's own sparse gradients must be run too, whatever other checks have found.
     _, outcomes = run_aligned(sides, FollowScript(), runs.everywhere, from_scratch=True)
     with sides.processor():
-        journals = {side: comparing.load(outcome.folder) for side, outcome in outcomes.items()}
-        found = {s: o.trace.plus(comparing.reached(journals[s])) for s, o in outcomes.items()}
-    tolerance, spreads = widest(*found.values()), comparing.Spreads({}, [])
+        observed = {side: read(outcome.folder / FILE) for side, outcome in outcomes.items()}
+        found = {s: o.trace.plus(reached(observed[s])) for s, o in outcomes.items()}
+    tolerance, noise = widest(*found.values()), Noise()
     witnesses = [side for side in found if side != "subject"]
     for again in (False, True):
         with sides.processor():
             lines = {
-                side: comparing.compare(journals["subject"], journals[side], spreads, tolerance)
+                side: by_line(observed["subject"], observed[side], noise, tolerance)
                 for side in witnesses
             }
         if again or not any(a.wrong for some in lines.values() for n in some for a in n.kept):
             break
         reruns = runs.reruns(tolerance.nudge)
         with sides.processor():
-            loaded = [comparing.load(outcome.folder) for outcome in reruns]
-            spreads = comparing.Spreads(journals[runs.leader], loaded)
+            loaded = [read(outcome.folder / FILE) for outcome in reruns]
+            noise = Noise(observed[runs.leader], loaded)
     found |= {side: found[side].plus(lines[side]) for side in witnesses}
-    if drawn := sorted({n for moment, _ in journals["subject"].values() for n in moment.unshared}):
+    if drawn := sorted({n for seen in observed["subject"].values() for n in seen.unshared}):
         gap = Gap("later-draws-differ", {"names": drawn})
         found["subject"] = found["subject"].plus([gap])
     found["subject"] = found["subject"].plus(_sources(sides, found))

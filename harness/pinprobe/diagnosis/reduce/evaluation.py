@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pinprobe.checks.failures import gist
-from pinprobe.checks.tolerances import CPU, SPREADS, tolerance
+from pinprobe.comparison.tolerances import CPU, SPREADS, tolerance
 from pinprobe.diagnosis.reduce.case import Case, Symptom, draw_source, imports
 from pinprobe.model.record import Side
 from pinprobe.supervisor.sides import Sides

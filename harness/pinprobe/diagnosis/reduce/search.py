@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pinprobe.checks.tolerances import widest
+from pinprobe.comparison.tolerances import widest
 from pinprobe.diagnosis.reduce import models, whole
 from pinprobe.diagnosis.reduce.case import Symptom
 from pinprobe.diagnosis.reduce.chains import Chain

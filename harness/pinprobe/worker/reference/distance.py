@@ -31,7 +31,7 @@ def overall(got: Any, want: Any, floor: float) -> float:
     parts = _finite_parts(got, want)
     if parts is None:
         return INFINITE
-    return _rms(parts[0] - parts[1]) / max(_rms(parts[1]), floor)
+    return rms(parts[0] - parts[1]) / max(rms(parts[1]), floor)
 
 
 def elementwise(got: Any, want: Any) -> float:
@@ -41,7 +41,7 @@ def elementwise(got: Any, want: Any) -> float:
         return INFINITE
     if want.dtype.kind in "biu":
         return float((got != want).any())
-    return float(np.max(np.abs(got - want) / (np.abs(want) + typical(_rms(want), want.size))))
+    return float(np.max(np.abs(got - want) / (np.abs(want) + typical(rms(want), want.size))))
 
 
 def typical(size: float, count: int) -> float:
@@ -56,8 +56,8 @@ def moments(got: Any, want: Any, floor: float) -> float:
         return INFINITE if parts is None else 0.0
     got, want = parts
     apart = max(abs(got.mean() - want.mean()), abs(got.std() - want.std()))
-    return float(apart / max(_rms(want), floor))
+    return float(apart / max(rms(want), floor))
 
 
-def _rms(values: Any) -> float:
+def rms(values: Any) -> float:
     return float(np.sqrt(np.square(values).sum() / max(values.size, 1)))

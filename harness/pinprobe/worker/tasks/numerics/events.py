@@ -41,7 +41,6 @@ class Tensor(Event, tag="tensor"):
     drawn: bool = False
     """Whether it holds the framework's own draws, so that only its mean and spread can agree."""
     repeat: int | None = None
-    file: str = ""
 
     @property
     def key(self) -> str:

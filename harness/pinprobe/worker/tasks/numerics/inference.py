@@ -12,12 +12,13 @@ from ...backends import backend, keras
 from ...backends.keras import initial
 from ...data import Batch, Examples, named
 from ...nests import each, flatten, is_float, numbers
+from ...observations import TINY
 from ...reference import distance
 from ...reference.expected import Expected, loss_from_outputs
 from ...state import State, as_tensors
 from ...task import describe
 from .events import Attempt, Comparison
-from .recorder import TINY, Place, Recorder
+from .recorder import Place, Recorder
 from .training import record_gradients
 
 ODD = 7

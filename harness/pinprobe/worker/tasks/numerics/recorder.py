@@ -8,6 +8,7 @@ import numpy as np
 
 from ...data import Batch
 from ...nests import numbers
+from ...observations import FILE, FLOORS, TINY, Observation, Value, Writer
 from ...reference import distance
 from ...reference.expected import Expected
 from ...task import Task
@@ -16,9 +17,7 @@ from .events import Comparison, Tensor
 MOST_ELEMENTS = 1 << 18
 WORTH_A_SECOND_LOOK = 3e-4
 """The tightest tolerance. Below it, what rounding does to the reference doesn't matter."""
-FLOORS = {"loss": 1e-2, "metric": 1e-1, "state": 1e-2}
-"""Errors are relative to the tensor's largest element, or to its role's floor if that is more."""
-TINY = 1e-6
+STATE_FLOOR = 1e-2
 
 
 class Place(NamedTuple):
@@ -36,6 +35,7 @@ class Place(NamedTuple):
 class Recorder:
     def __init__(self, task: Task) -> None:
         self.task = task
+        self._file = Writer(task.folder / FILE)
         self.repeat: int | None = None
         self.nudge, self.pattern = 0.0, 0
         self.limits: set[str] = set()
@@ -51,6 +51,7 @@ class Recorder:
 
     def begin_repeat(self, repeat: int, nudge: float, pattern: int) -> None:
         self.repeat, self.nudge, self.pattern = repeat, nudge, pattern
+        self._file = Writer(self.task.folder / f"{FILE}-{repeat}")
 
     def tensor(
         self,
@@ -72,7 +73,7 @@ class Recorder:
         the value, each with the answers that would be right.
         """
         value = np.asarray(value)
-        floor = max(floor, FLOORS.get(role, TINY))
+        floor = max(floor, STATE_FLOOR if role == "state" else FLOORS.get(role, TINY))
         checks = checks or [
             Comparison(who, min(distance.worst(value, v, floor) for v in right))
             for who, right in (rivals or {}).items()
@@ -92,9 +93,11 @@ class Recorder:
             floor=floor,
             checks=checks,
             repeat=self.repeat,
-            file=self.task.save(flat[:: (1 + flat.size // MOST_ELEMENTS) | 1]),
             drawn=drawn,
         )
+        # Releases differ in whether a single output or label keeps its last axis.
+        kept = Value.of(name, tensor.label, role, value.squeeze(), floor, most=MOST_ELEMENTS)
+        self._file.write(Observation(tensor.key, stage=place.entry, values=[kept]))
         self.task.emit(tensor)
 
     def nest(self, place: Place, role: Any, name: str, nest: Any, **options: Any) -> None:

@@ -10,14 +10,13 @@ from ...backends import backend, keras
 from ...backends.keras.gradients import GradientRecorder
 from ...backends.keras.structure import label
 from ...data import Batch
+from ...observations import NOISE_SHARE
 from ...reference import Unknown
 from ...reference.expected import Expected
 from ...reference.optimizers import Updates
 from ...state import State, value_of
 from .recorder import Place, Recorder
 
-NOISE_SHARE = 1e-3
-"""A gradient this small beside the step's largest, or an update beside its weight, is rounding."""
 MANY_WEIGHTS = 40
 """With more tensors than this, only the first two steps of a run are kept tensor by tensor."""
 

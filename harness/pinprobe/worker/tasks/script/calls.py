@@ -13,6 +13,7 @@ from ... import sites
 from ...backends import backend, keras
 from ...backends.keras import hooks, optimizers, structure
 from ...nests import flatten, numbers
+from ...observations import NOISE_SHARE
 from ...patching import wrap, wrap_everywhere
 from . import fits, saving
 from . import weights as held
@@ -231,5 +232,5 @@ def _gradients(sources: Any, result: Any) -> Values:
         label = structure.label(source) if hasattr(source, "assign") else f"source {number + 1}"
         name = structure.key_of(source) or str(number)
         yield from values(
-            "gradient", f"the gradient of {label}", found, name, float(held.NOISE_SHARE * largest)
+            "gradient", f"the gradient of {label}", found, name, float(NOISE_SHARE * largest)
         )

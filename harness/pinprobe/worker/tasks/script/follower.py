@@ -17,15 +17,17 @@ import numpy as np
 from ... import sites
 from ...backends import backend, keras
 from ...nests import each, flatten, numbers
+from ...observations import MOST_ELEMENTS, Observation, Value
 from ...protocol import Gap
 from ...task import Task, describe
 from . import weights as held
-from .journal import Journal, Moment, Value
+from .journal import Journal
 from .shortening import Shortening
 
-FLOORS = {"loss": 1e-2, "part": 1e-2, "metric": 1e-1, "printed": 1e-2, "rate": 1e-12, "count": 1e-6}
 LARGEST_RESULT = 20_000_000
-Values = Iterable["tuple[Value, Any]"]
+RESULT_ELEMENTS = 1 << 16
+"""How many elements are compared of a result that the leader's then replaces."""
+Values = Iterable[Value]
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,19 @@ class Place:
         return f"{self.file}:{self.line} {self.kind} {self.number}"
 
 
-def values(role: str, label: str, nest: Any, name: str | None = None, floor: float = 0) -> Values:
-    floor = floor or FLOORS.get(role, 1e-6)
+def values(
+    role: str,
+    label: str,
+    nest: Any,
+    name: str | None = None,
+    floor: float = 0,
+    most: int = MOST_ELEMENTS,
+) -> Values:
+    """Yield a value for each array of numbers in a nest."""
     found = list(numbers(nest, ""))
     for path, array in found:
-        shown = label + path * (len(found) > 1)
-        yield Value((name or label) + path, shown, role, list(array.shape), floor), array
+        shown = label + path if len(found) > 1 else label
+        yield Value.of((name or label) + path, shown, role, array, floor, most=most)
 
 
 def logged(logs: dict[str, Any]) -> Values:
@@ -133,13 +142,13 @@ class Follower:
         text: str = "",
     ) -> dict[str, Any]:
         """With `optimizers`, it follows a step. Returns the leader's `results`, where they fit."""
-        moment = Moment(
+        seen = Observation(
             f"{place.name} {stage}", place.file, place.line, place.call, stage, text=text
         )
-        moment.drift, moment.unshared = max(self.drift.values(), default=0), sorted(self._drew)
+        seen.drift, seen.unshared = max(self.drift.values(), default=0), sorted(self._drew)
         try:
-            return self._record(moment, list(found), weights, optimizers, results or {})
-        except Exception as error:  # Our surprise must not become the script's.
+            return self._record(seen, list(found), weights, optimizers, results or {})
+        except Exception as error:  # Record an error in a hook as a gap, and let the script go on.
             if (place.file, place.line) not in self._failed:
                 self._failed.add((place.file, place.line))
                 where = f"{place.file}:{place.line}"
@@ -148,24 +157,24 @@ class Follower:
 
     def _record(
         self,
-        moment: Moment,
-        pairs: list[tuple[Value, Any]],
+        seen: Observation,
+        found: list[Value],
         weights: Sequence[Any],
         optimizers: Sequence[Any] | None,
         results: dict[str, Any],
     ) -> dict[str, Any]:
-        theirs = self.journal.leaders(moment.key)
+        theirs = self.journal.leaders(seen.key)
         named = self._weights.named(weights, theirs)
         now = {name: held.array(weight) for name, weight in named.items()}
-        pairs += self._weights.values(named, now, stepped=optimizers is not None)
+        seen.values = found
+        seen.values += self._weights.values(named, now, stepped=optimizers is not None)
         slots = held.slots(optimizers or ())
         results = {n: a for n, a in results.items() if a.size < LARGEST_RESULT}
         kept = {}
         if self.journal.leads:
             kept = {**self._weights.changed(now), **results}
             kept.update({name: held.array(slot) for name, slot in slots.items()})
-        moment.values = [value for value, _ in pairs]
-        self.journal.write(moment, [array for _, array in pairs], kept)
+        self.journal.write(seen, kept)
         self._weights.adopt(named, now, theirs)
         held.adopt_slots(slots, theirs or {})
         self.task.progress("script", self.journal.count)
@@ -215,7 +224,7 @@ class Follower:
 
 def _described(role: str, result: Any) -> Values:
     if role != "loss":
-        return values(role, "the output", flatten(result))
+        return values(role, "the output", flatten(result), most=RESULT_ELEMENTS)
     if isinstance(result, dict):
         return logged(result)
     # Releases return other numbers of metrics, and only the loss is sure to come first.

@@ -13,13 +13,11 @@ import time
 from functools import partial
 from typing import Any, Iterator, Mapping
 
-import numpy as np
-
 from ... import sites
 from ...nests import numbers
+from ...observations import Value
 from ...patching import wrap
-from .follower import FLOORS, Follower, Values
-from .journal import Value
+from .follower import Follower, Values
 
 MOST_PRINTS = 200
 """From one line."""
@@ -100,10 +98,7 @@ def _values(arg: Any, name: str, label: str) -> Values:
             digits = len(match[1] or "") - int(match[2] or 0)
             rounding = 1.001 * 10.0 ** -min(max(digits, -300), 300) if match[1] or match[2] else 0
             key = f"{name} {number} of {len(matches)}"
-            yield (
-                Value(key, f"the number{label}", "printed", [], FLOORS["printed"], rounding),
-                np.array(float(match[0])),
-            )
+            yield Value.of(key, f"the number{label}", "printed", float(match[0]), rounding=rounding)
     elif isinstance(arg, Mapping):
         for key in sorted(arg, key=str)[:MOST_NUMBERS]:
             yield from _values(arg[key], f"{name} {key}", f" for {key}")
@@ -115,4 +110,4 @@ def _values(arg: Any, name: str, label: str) -> Values:
     ):
         for _, array in numbers(arg, ""):
             what = "the number" if array.size == 1 else "the array"
-            yield Value(name, what + label, "printed", list(array.shape), FLOORS["printed"]), array
+            yield Value.of(name, what + label, "printed", array)

@@ -10,10 +10,9 @@ import numpy as np
 from ... import draws, sites
 from ...backends.keras import optimizers, structure
 from ...nests import is_float
+from ...observations import NOISE_SHARE, Value
 from ...state import value_of
-from .journal import Value
 
-NOISE_SHARE = 1e-3
 WEIGHT, SLOT = "weight ", "slot "
 
 
@@ -57,24 +56,23 @@ class Weights:
 
     def values(
         self, weights: dict[str, Any], now: dict[str, Any], stepped: bool
-    ) -> Iterator[tuple[Value, Any]]:
+    ) -> Iterator[Value]:
         """After a step, what it changed. One that was built within the step has no start."""
         renamed = {alias for name, alias in self._aliases.items() if alias != name}
         for name, weight in weights.items():
             label, value, start = structure.label(weight), now[name], self._known.get(name, ())
-            shape = list(value.shape)
             if name not in self._known and (stepped or name in renamed):
                 continue
             if not stepped:
-                yield Value(name, f"the weight {label}", "weight", shape, 1e-2), value
+                yield Value.of(name, f"the weight {label}", "weight", value, 1e-2)
                 continue
             floor = NOISE_SHARE * float(np.abs(start).max(initial=0))
             if weight.trainable:
                 floor = max(floor, 1e-6)
-                yield Value(name, f"the update of {label}", "update", shape, floor), value - start
+                yield Value.of(name, f"the update of {label}", "update", value - start, floor)
             else:
                 floor = max(10 * floor, 1e-3)
-                yield Value(name, f"the change of {label}", "state", shape, floor), value - start
+                yield Value.of(name, f"the change of {label}", "state", value - start, floor)
 
     def changed(self, now: dict[str, Any]) -> dict[str, Any]:
         return {

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from pinprobe.model.record import Trace
 from pinprobe.worker.protocol import Described
-from pinprobe.worker.tasks.numerics.events import Comparison, Tensor
 
 RANDOM = 0.3
 """The least that is allowed between two values that depend on different random draws."""
@@ -12,6 +11,10 @@ USELESS = 0.3
 """A tolerance that has been widened past this compares nothing, and is a gap."""
 SPREADS = 5
 """A difference counts beyond this many times the witness's own spread."""
+SIZE = 8e-3
+"""How far the size of an update may be off. Sign flips and rounding leave it alone, in any type."""
+EXACT = {"count": 0.0, "rate": 1e-4}
+"""The tolerances of the roles that no arithmetic or random draw moves."""
 
 
 @dataclass(frozen=True)
@@ -23,16 +26,15 @@ class Tolerance:
     nudge: float
     """How far repeats move the weights: well beyond this arithmetic's rounding."""
 
-    def of(self, tensor: Tensor) -> float:
-        allowed = self.trained if tensor.trained else self.fixed
-        if tensor.role == "metric" and tensor.trained:
-            # One prediction that flips moves an accuracy by a whole example.
-            allowed += (2 / (tensor.batch or 100)) / max(abs(tensor.value or 0), tensor.floor)
-        return allowed
-
-    def within(self, tensor: Tensor, check: Comparison) -> float:
-        # Updates are differences of nearly equal float32 numbers.
-        return self.fixed * (10 if tensor.role == "update" else 1) + 3 * check.slack
+    def of(self, role: str, drift: int, in_an_epoch: bool) -> float:
+        """Return a value's tolerance, `drift` steps after the sides' weights were made equal."""
+        if role in EXACT:
+            return EXACT[role]
+        if role == "update":
+            return 2 * self.trained
+        if role in ("state", "printed") or drift > 2:
+            return self.trained
+        return 3 * self.fixed if drift or in_an_epoch else self.fixed
 
 
 CPU = Tolerance(fixed=3e-4, trained=5e-3, nudge=1e-5)
@@ -44,6 +46,7 @@ BFLOAT16 = Tolerance(fixed=6e-2, trained=0.15, nudge=8e-3)
 
 
 def tolerance(trace: Trace) -> Tolerance:
+    """Return the tolerance for the precision and the device that a side used."""
     described, runtime = trace.one(Described), trace.runtime
     if described and described.precision != "float32":
         return FLOAT16 if described.precision == "float16" else BFLOAT16

@@ -1,0 +1,1 @@
+"""Observations in, differences out: distance, noise and tolerance. All of it is pure."""

@@ -1,0 +1,244 @@
+"""What a run observed, and the one file that holds it.
+
+The file starts with the line HEADER, whose number is the format's version. Each record is then one
+line of JSON, followed by the bytes of the arrays that the line lists by type and shape. Nothing in
+it is code. Records are appended as they happen, so a run that crashes keeps what it had seen.
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+import operator
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import IO, Any, Dict, Iterator, Mapping
+
+import numpy as np
+
+FILE = "observations"
+"""Its name in a task's folder."""
+HEADER = b"pinprobe observations 1\n"
+LONGEST_LINE = 1 << 26
+MOST_ELEMENTS = 4096
+MOST_COLUMNS = 4096
+"""Past this many, neighbouring columns share their totals."""
+FLOORS = {"loss": 1e-2, "part": 1e-2, "metric": 1e-1, "printed": 1e-2, "rate": 1e-12}
+TINY = 1e-6
+"""The floor of any other role."""
+NOISE_SHARE = 1e-3
+"""A gradient this small beside the step's largest, or an update beside its weight, is rounding."""
+
+
+class Damaged(ValueError):
+    """The file isn't one of observations that this release can read."""
+
+
+@dataclass
+class Value:
+    """One number or array. A large array is kept as a sample, with totals over all of it."""
+
+    name: str
+    """The same on every side; `label` is for people."""
+    label: str
+    role: str
+    """What it is, such as `loss`, `update` or `printed`. This decides its tolerance."""
+    shape: list[int]
+    floor: float
+    """Errors are relative to the largest element, or to this if it is more."""
+    rounding: float = 0
+    """A difference up to this is none, as where a number was printed with few digits."""
+    elements: Any = None
+    """All of them, flat, or those at `places`."""
+    columns: Any = None
+    """With a sample: each last-axis column's count of NaN and infinity, its mean, and its RMS."""
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        label: str,
+        role: str,
+        array: Any,
+        floor: float = 0,
+        rounding: float = 0,
+        most: int = MOST_ELEMENTS,
+    ) -> Value:
+        """Return the array as a value that keeps at most `most` of its elements."""
+        array = np.asarray(array)
+        value = cls(name, label, role, list(array.shape), floor or FLOORS.get(role, TINY), rounding)
+        flat = array.reshape(-1)
+        if flat.size > most:
+            flat, value.columns = flat[places(flat.size, most)], _totals(array)
+        value.elements = flat.astype("float32" if flat.dtype == "float32" else "float64")
+        return value
+
+    @property
+    def has_nan(self) -> bool:
+        unsampled = self.columns is not None and self.columns[0].any()
+        return bool(
+            np.isnan(self.elements).any() or (unsampled and np.isfinite(self.elements).all())
+        )
+
+
+@dataclass
+class Observation:
+    """One event of a run, such as the end of an epoch or what `predict` returned."""
+
+    key: str
+    """Unique in its run, and the same on every side."""
+    file: str = ""
+    line: int = 0
+    call: str = ""
+    stage: str = ""
+    drift: int = 0
+    """How many training steps the sides have taken since their weights were last made equal."""
+    unshared: list[str] = field(default_factory=list)
+    """Samplers that have drawn by now, and that can't be made equal."""
+    text: str = ""
+    """What was printed, without its numbers."""
+    values: list[Value] = field(default_factory=list)
+
+
+Observations = Dict[str, Observation]
+"""One run's, by key, in the order in which they were made."""
+
+
+@functools.lru_cache(maxsize=32)
+def places(size: int, most: int) -> Any:
+    """Return one seeded random place in each of `most` equal parts of a flat array.
+
+    A fixed stride could line up with an axis, and see only one column.
+    """
+    edges = np.arange(most + 1, dtype="int64") * size // most
+    shares = np.random.RandomState(size % 2**32).random_sample(most)
+    return edges[:-1] + (shares * np.diff(edges)).astype("int64")
+
+
+def _totals(array: Any) -> Any:
+    table = array.reshape(-1, next(n for n in reversed(array.shape) if n > 1))
+    table = table if table.dtype in ("float32", "float64") else table.astype("float64")
+    with np.errstate(all="ignore"):
+        unfinite, sums = np.zeros(table.shape[1]), table.sum(0, dtype="float64")
+        if not np.isfinite(sums).all():
+            finite = np.isfinite(table)
+            unfinite, table = (~finite).sum(0), np.where(finite, table, 0)
+            sums = table.sum(0, dtype="float64")
+        squares = np.einsum("ij,ij->j", table, table, dtype="float64")
+    count = min(table.shape[1], MOST_COLUMNS)
+    edges = np.arange(count + 1, dtype="int64") * table.shape[1] // count
+    unfinite, sums, squares = (np.add.reduceat(a, edges[:-1]) for a in (unfinite, sums, squares))
+    sizes = np.diff(edges) * len(table)
+    return np.stack([unfinite, sums / sizes, np.sqrt(squares / sizes)])
+
+
+class Writer:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        path.write_bytes(HEADER)
+
+    def write(self, observation: Observation, state: Mapping[str, Any] | None = None) -> None:
+        """Append an observation, with the whole arrays that another side is to adopt there."""
+        arrays = {f"state {name}": array for name, array in (state or {}).items()}
+        for number, value in enumerate(observation.values):
+            arrays[f"elements {number}"] = value.elements
+            if value.columns is not None:
+                arrays[f"columns {number}"] = value.columns
+        values = [_described(value, "elements", "columns") for value in observation.values]
+        self._append({"observation": _described(observation, "values"), "values": values}, arrays)
+
+    def write_choice(self, key: str, choice: Any) -> None:
+        """Append a decision that another side is to repeat, such as how many steps to take."""
+        self._append({"choice": [key, choice]}, {})
+
+    def _append(self, record: dict[str, Any], arrays: dict[str, Any]) -> None:
+        record["arrays"] = {name: [a.dtype.str, a.shape] for name, a in arrays.items()}
+        with self._path.open("ab") as file:
+            file.write(json.dumps(record).encode() + b"\n")
+            for array in arrays.values():
+                file.write(np.ascontiguousarray(array).reshape(-1).view("uint8").data)
+
+
+def _described(item: Any, *without: str) -> dict[str, Any]:
+    return {f.name: getattr(item, f.name) for f in fields(item) if f.name not in without}
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """Where one array is in the file."""
+
+    start: int
+    dtype: Any
+    shape: tuple[int, ...]
+
+    @property
+    def size(self) -> int:
+        return functools.reduce(operator.mul, self.shape, self.dtype.itemsize)
+
+    def load(self, file: IO[bytes]) -> Any:
+        file.seek(self.start)
+        return np.frombuffer(file.read(self.size), self.dtype).reshape(self.shape)
+
+
+def _records(path: Path) -> Iterator[tuple[IO[bytes], dict[str, Any], dict[str, _Stored]]]:
+    """Yield each whole record with the places of its arrays. A crash may cut the last one short."""
+    length = path.stat().st_size
+    with path.open("rb") as file:
+        if file.readline(100) != HEADER:
+            raise Damaged(f"{path} holds no observations, or those of a later release.")
+        for line in iter(lambda: file.readline(LONGEST_LINE), b""):
+            end, arrays = file.tell(), {}
+            if not line.endswith(b"\n") and end == length:
+                return
+            record = json.loads(line)
+            for name, (dtype, shape) in record["arrays"].items():
+                arrays[name] = _Stored(end, np.dtype(dtype), tuple(shape))
+                if np.dtype(dtype).kind not in "biuf" or min(shape, default=0) < 0:
+                    raise ValueError(f"{name} is no array of numbers")
+                end += arrays[name].size
+            if end > length:
+                return
+            yield file, record, arrays
+            file.seek(end)
+
+
+def read(path: Path) -> Observations:
+    """Return a file's observations, or none where the run ended before it made the file."""
+    found: Observations = {}
+    try:
+        for file, record, arrays in _records(path) if path.exists() else ():
+            if "observation" in record:
+                values = [Value(**value) for value in record["values"]]
+                for number, value in enumerate(values):
+                    value.elements = arrays[f"elements {number}"].load(file)
+                    columns = arrays.get(f"columns {number}")
+                    value.columns = columns and columns.load(file)
+                observation = Observation(**record["observation"], values=values)
+                found[observation.key] = observation
+    except Damaged:
+        raise
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise Damaged(f"{path} is damaged after {len(found)} observations: {error!r}.") from error
+    return found
+
+
+class Leader:
+    """The state and the choices in a file, for a run that follows it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._state: dict[str, dict[str, _Stored]] = {}
+        self.choices: dict[str, Any] = {}
+        for _, record, arrays in _records(path) if path.exists() else ():
+            if "choice" in record:
+                self.choices.update([record["choice"]])
+            else:
+                kept = {n[len("state ") :]: a for n, a in arrays.items() if n.startswith("state ")}
+                self._state[record["observation"]["key"]] = kept
+
+    def state(self, key: str) -> dict[str, Any] | None:
+        """Return what the leader kept at an observation, or None if it never got there."""
+        if not self._state.get(key):
+            return self._state.get(key)
+        with self._path.open("rb") as file:
+            return {name: stored.load(file) for name, stored in self._state[key].items()}
