@@ -2,6 +2,7 @@
 # requires-python = ">=3.11"
 # dependencies = [
 #     "nox>=2025.5.1",
+#     "bc-detect-secrets>=1.5.40",
 #     "filelock>=3.13",
 #     "jinja2>=3.1",
 #     "numpy>=1.26",

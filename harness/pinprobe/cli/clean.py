@@ -51,7 +51,7 @@ def execute(args: argparse.Namespace) -> int:
             runs=list(map(measure, runs)),
         )
         if not args.dry_run:
-            cleaning.remove([*environments, *runs])
+            cleaning.remove(environments, runs)
     if args.json:
         print(cleaned.model_dump_json(indent=1))
     else:
@@ -61,8 +61,8 @@ def execute(args: argparse.Namespace) -> int:
 
 def _choose(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:
     from pinprobe.config.matrix import load
-    from pinprobe.pipeline.plan import output_folder
     from pinprobe.project import cleaning, inventory
+    from pinprobe.report.collector import usual_folder
 
     # The cache outlives every project, so emptying it needs no matrix.
     if args.all_environments and not args.all_runs and not args.matrix.exists():
@@ -70,7 +70,7 @@ def _choose(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:
     matrix = load(args.matrix)
     if args.pair:
         return cleaning.pairs_environments(matrix, args.pair), []
-    out = output_folder(matrix, args.out)
+    out = (args.out or usual_folder(matrix)).absolute()
     return (
         inventory.environments()
         if args.all_environments

@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_variable,
         metavar="NAME=VALUE",
-        help="a variable that the script needs; repeatable, and written to the matrix",
+        help="a variable that the script needs; repeatable",
     )
     parser.add_argument(
         "--find-links",
@@ -55,9 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-cures", action="store_true", help="try no cure on what fails")
     parser.add_argument("--upgrade", action="store_true", help="resolve the pins anew")
     parser.add_argument("--strict", action="store_true", help="exit 1 unless all is safe")
-    parser.add_argument(
-        "--out", type=Path, default=Path("reports"), metavar="DIR", help="default: reports"
-    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: reports/")
     shared.add_json(parser)
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="as `python -m`")
     parser.add_argument("script", nargs=argparse.REMAINDER, help="a .py or .ipynb, and its ARGS")
@@ -86,16 +84,19 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.report.render import compare as render
     from pinprobe.report.render.progress import Progress
     from pinprobe.runner.session import open_session
+    from pinprobe.store import ownership
     from pinprobe.store import records as store
     from pinprobe.support import system
-    from pinprobe.support.files import write_whole
     from pinprobe.support.text import printable
 
     words = [*(args.module or []), *args.script]
     if not (words := words[1:] if words[:1] == ["--"] else words):
         raise BadInput("Name the script to run, as in: pinprobe compare train.py")
     system.require_supported()
+    names = (*ownership.REPORTS, "matrix.toml")
+    args.out = args.out or ownership.default_folder(Path(), names)
     store.require_writable(args.out.absolute())
+    ownership.require_ours(args.out, names)
     progress, key = Progress(), "module" if args.module else "path"
     if misplaced := [word for word in words[1:] if word.partition("=")[0] in ("--to", "--from")]:
         progress.say(f"{misplaced[0]} goes to the script. For compare, put it before {words[0]}.")
@@ -106,7 +107,7 @@ def execute(args: argparse.Namespace) -> int:
     asked = args.source, args.to, dict(args.env), args.find_links, args.check, args.upgrade
     matrix, text = prepare(Request(script, args.out, *asked), progress.say)
     plan = make_plan(Options(upgrade=args.upgrade), matrix)
-    write_whole(matrix.path, text)
+    ownership.write(matrix.path, text)
     with progress, open_session(matrix.pairs, plan.settings) as session:
         report = compare.run(plan, session, progress)
         if not args.no_cures:

@@ -15,6 +15,7 @@ from pinprobe.environments.releases import PLUGINS
 from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Pair, Workload
 from pinprobe.support.errors import BadInput
+from pinprobe.support.hidden_values import reveal
 
 LARGEST = 1_000_000
 
@@ -127,7 +128,7 @@ def _read(path: Path) -> str:
 def _parse(text: str) -> MatrixFile:
     try:
         # Floats stay text, or an unquoted 3.10 would become 3.1.
-        return MatrixFile.model_validate(tomllib.loads(text, parse_float=str))
+        return MatrixFile.model_validate(reveal(tomllib.loads(text, parse_float=str)))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(messages.broken_toml(error, text)) from None
     except ValidationError as error:

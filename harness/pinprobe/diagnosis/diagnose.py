@@ -26,9 +26,10 @@ from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.collector import diagnosis_folder
 from pinprobe.report.render.progress import Progress
 from pinprobe.runner.session import Session, open_session
+from pinprobe.store import ownership
 from pinprobe.support import system
 from pinprobe.support.errors import Incomplete
-from pinprobe.support.files import write_whole
+from pinprobe.support.privacy import hide_in_json
 from pinprobe.support.units import listing
 
 BOUNDARY = "boundary.json"
@@ -43,6 +44,7 @@ def diagnose(
     plan: Plan, options: Options, progress: Progress, cures: bool = True, with_data: bool = False
 ) -> Diagnosis:
     system.require_supported()
+    ownership.require_ours(folder_of(plan, plan.pairs[0]), ownership.DIAGNOSIS)
     with progress, open_session(plan.matrix.pairs, plan.settings) as session:
         work = partial(_diagnose, session, Findings(plan, options), progress, cures, with_data)
         try:
@@ -197,10 +199,12 @@ def _written(
         boundary = Boundary.model_validate_json((folder / BOUNDARY).read_bytes())
     same = boundary if boundary and boundary.kind == finding.kind else None
     files = {"bug_report": folder / "bug-report.md"}
-    write_whole(files["bug_report"], bug_report.render(row, finding, diagnosis, located, same))
+    text = bug_report.render(row, finding, diagnosis, located, same)
+    ownership.write(files["bug_report"], text)
     files |= {"reproducer": located.script.path} if located.script else {}
     # The report may be published, so it names these files without their home.
     stored = {key: str(path.relative_to(plan.out)) for key, path in files.items()}
-    write_whole(folder / "diagnosis.json", diagnosis.model_copy(update=stored).model_dump_json())
+    text = diagnosis.model_copy(update=stored).model_dump_json()
+    ownership.write(folder / "diagnosis.json", hide_in_json(text))
     pipeline.publish(plan.matrix, plan.out)
     return diagnosis.model_copy(update={key: str(path) for key, path in files.items()})

@@ -3,6 +3,7 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from pinprobe.checks import plugin
 from pinprobe.diagnosis import reproducer
@@ -11,8 +12,8 @@ from pinprobe.diagnosis.reduce.evaluation import Evaluator, Fault
 from pinprobe.diagnosis.reduce.search import MOST_OPS, Search
 from pinprobe.diagnosis.reproducer import Ran, Reproducer
 from pinprobe.diagnosis.subject import GoodSide, Subject
+from pinprobe.store import ownership
 from pinprobe.supervisor.sides import Targets
-from pinprobe.support.files import write_whole
 from pinprobe.support.privacy import HIDDEN, public
 
 MOST_SCRIPTS = 4
@@ -41,17 +42,21 @@ class Located:
 
 def localise(subject: Subject, good: GoodSide | None, with_data: bool) -> Located:
     path = subject.folder / "reproducer.py"
-    path.unlink(missing_ok=True)
+    _remove(path)
     located = Located()
     if subject.finding.kind == "wont-load":
-        write_whole(path, reproducer.import_only(subject.pair.backend))
+        ownership.write(path, reproducer.import_only(subject.pair.backend))
         _prove(subject, Reproducer(path), good, located)
     elif subject.finding.kind in SYMPTOMS:
         _reduce(subject, good, with_data, located)
     if located.script is None:
-        path.unlink(missing_ok=True)
-        path.with_suffix(".npz").unlink(missing_ok=True)
+        _remove(path)
     return located
+
+
+def _remove(script: Path) -> None:
+    ownership.remove(script.with_suffix(".npz"))
+    ownership.remove(script)
 
 
 def _reduce(subject: Subject, good: GoodSide | None, with_data: bool, located: Located) -> None:

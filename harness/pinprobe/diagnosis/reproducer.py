@@ -12,10 +12,10 @@ import numpy as np
 from pinprobe.diagnosis.reduce.case import draw_source, imports
 from pinprobe.diagnosis.reduce.evaluation import Fault
 from pinprobe.runner.session import Session
+from pinprobe.store import ownership
 from pinprobe.supervisor import machine
 from pinprobe.supervisor.target import Target
 from pinprobe.support import processes
-from pinprobe.support.files import write_whole
 from pinprobe.support.text import printable
 
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
@@ -100,13 +100,13 @@ def write(
     """With `backend`, it imports only Keras, and runs on that one unless told otherwise."""
     case = fault.case
     data = path.with_suffix(".npz")
-    data.unlink(missing_ok=True)
+    ownership.remove(data)
     start = _imports(fault) + (_choice(backend) if backend else "")
     parts = [_docstring(fault, env), start, imports(bool(backend))]
     if "draw(" in case.body:
         parts.append(draw_source(bool(backend)) + KEPT_VALUES * bool(case.files) + "\n")
     parts += [case.body + "\n\n", _verdict(fault, good)]
-    write_whole(path, "\n".join(parts))
+    ownership.write(path, "\n".join(parts))
     if case.files:
         np.savez(data, *map(np.load, case.files))
     return Reproducer(path, Path(case.folder) if case.folder else None, fault.symptom == "seconds")

@@ -11,7 +11,8 @@ from pinprobe.config.workloads import writable
 from pinprobe.model.base import Profile
 from pinprobe.model.job import Pair, Settings, Workload
 from pinprobe.model.record import Record
-from pinprobe.report.collector import present_of
+from pinprobe.report.collector import present_of, usual_folder
+from pinprobe.store import ownership
 from pinprobe.store import records as store
 from pinprobe.store.present import Slot, current, gather
 from pinprobe.support import system
@@ -51,8 +52,10 @@ class Plan:
 
 
 def output_folder(matrix: Matrix, out: Path | None) -> Path:
-    folder = (out or matrix.folder / Path(matrix.file.out or "reports").expanduser()).absolute()
+    """Return the folder to write to. Raise BadInput if that would replace someone's file."""
+    folder = (out or usual_folder(matrix)).absolute()
     store.require_writable(folder)
+    ownership.require_ours(folder)
     return folder
 
 

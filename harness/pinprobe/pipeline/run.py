@@ -96,7 +96,7 @@ def publish(
     try:
         out.mkdir(parents=True, exist_ok=True)
         # Of two runs in one folder, the one that writes last must also have read last.
-        with FileLock(out / ".lock"):
+        with FileLock(out / ".pinprobe.lock"):
             report = collect(matrix, out, others, running)
             _mark_missed(report.pairs, missed or {})
             outputs.write(_until_it_ends(report) if running else report, out)

@@ -75,8 +75,10 @@ def no_run_in_progress() -> Iterator[None]:
         yield
 
 
-def remove(folders: Sequence[Path]) -> None:
-    for folder in folders:
+def remove(environments: Sequence[Path], runs: Sequence[Path] = ()) -> None:
+    for run in runs:
+        store.remove_run(run)
+    for folder in environments:
         # First, so that a half-removed environment is never taken for a whole one.
         (folder / STAMP).unlink(missing_ok=True)
         shutil.rmtree(folder)

@@ -16,18 +16,15 @@ from pinprobe.environments.resolve import Resolver, place_name
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.environments.variables import device_variables
 from pinprobe.model.dependencies import Dependencies
-from pinprobe.model.job import Workload, digest
+from pinprobe.model.job import Workload
 from pinprobe.model.record import Lock
 from pinprobe.project import candidates, scripts
 from pinprobe.project.candidates import CurrentPins, Table
 from pinprobe.project.writing import keys, pair_table
-from pinprobe.support import privacy, system
+from pinprobe.support import hidden_values, privacy, system
 from pinprobe.support.errors import BadInput, Incomplete
 
-HEAD = """\
-# Written by `pinprobe compare`, which replaces it unless you edit it. ({})
-# To go on from here: pinprobe run|diagnose|bisect --matrix <this file>
-"""
+HEAD = "# To go on from here: pinprobe run|diagnose|bisect --matrix <this file>\n"
 
 
 @dataclass(frozen=True)
@@ -45,9 +42,8 @@ class Request:
 
 
 def prepare(question: Request, say: Callable[[str], None]) -> tuple[Matrix, str]:
-    """The matrix and its text. Nothing is written but locks in the cache."""
+    """Return the matrix and its text. Nothing is written in the project."""
     here, out = Path.cwd(), question.out.resolve()
-    _require_ours(out / "matrix.toml")
     script, wanted = question.script, [candidates.parse(text) for text in question.to]
     workload = workloads.find(script.module or script.path or "", here, here, script)
     source = _source(question.source, here, say)
@@ -88,21 +84,10 @@ def prepare(question: Request, say: Callable[[str], None]) -> tuple[Matrix, str]
         "checks": list(question.checks) or applicable(FOR_AN_UPGRADE, [workload]),
         "baseline": CurrentPins.ID,
     }
-    env = {"env": _settings() | question.env}
+    env = {"env": _settings() | hidden_values.conceal_variables(question.env)}
     body = "\n".join(["", keys(top), *(pair_table(t | env) for t in _distinct([current, *others]))])
-    text = HEAD.format(digest(body)) + body
+    text = HEAD + hidden_values.conceal_addresses(body)
     return load(out / "matrix.toml", text), text
-
-
-def _require_ours(path: Path) -> None:
-    if os.path.lexists(path):
-        text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
-        body = "".join(text.splitlines(keepends=True)[HEAD.count("\n") :])
-        if text != HEAD.format(digest(body)) + body:
-            raise BadInput(
-                f"{path} is your own, or has been edited, and compare would replace it. Choose "
-                "another folder with --out, or run it as it is with `pinprobe run --matrix`."
-            )
 
 
 def _source(given: Path | None, here: Path, say: Callable[[str], None]) -> Path:
@@ -147,7 +132,7 @@ def _workload(workload: Workload, script: WorkloadTable, here: Path, out: Path) 
         else {"path": os.path.relpath(workload.path, out)}
     )
     optional = {
-        "args": script.args,
+        "args": hidden_values.conceal_arguments(script.args),
         "allow_network": workload.allow_network,
         "allow_write": [os.path.relpath(path, out) for path in workload.allow_write],
     }

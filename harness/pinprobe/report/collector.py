@@ -20,7 +20,7 @@ from pinprobe.report import upgrade, words
 from pinprobe.report.ranking import Timings
 from pinprobe.report.recommend import install_command, recommend
 from pinprobe.report.rows import bare_row, judge_pair, needs_peers
-from pinprobe.store import races
+from pinprobe.store import ownership, races
 from pinprobe.store import records as store
 from pinprobe.store.present import Present, current, gather
 from pinprobe.support import system
@@ -92,9 +92,16 @@ def collect(
     )
 
 
+def usual_folder(matrix: Matrix) -> Path:
+    """Return the output folder that a command uses without --out."""
+    if matrix.file.out:
+        return matrix.folder / Path(matrix.file.out).expanduser()
+    return ownership.default_folder(matrix.folder)
+
+
 def _options(matrix: Matrix, out: Path) -> list[str]:
     path = os.path.relpath(matrix.path)
-    usual = matrix.folder / Path(matrix.file.out or "reports").expanduser()
+    usual = usual_folder(matrix)
     return [
         *(["--matrix", path] if path != "matrix.toml" else []),
         *(["--out", os.path.relpath(out)] if out.resolve() != usual.resolve() else []),

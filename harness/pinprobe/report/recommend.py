@@ -12,13 +12,13 @@ from pinprobe.model.base import KINDS
 from pinprobe.model.report import Recommendation, Row
 from pinprobe.report.ranking import Ranking, Timings, workloads_of
 from pinprobe.report.words import named, sentence
+from pinprobe.store.ownership import REQUIREMENTS
 from pinprobe.support.privacy import HIDDEN
 from pinprobe.support.units import listing
 
 AGAINST_TIME = ("regresses", "slower-than-cpu")
 SERIOUS = set(KINDS[: KINDS.index("leaks") + 1])
 WRONG_RESULTS = {"wrong-op", "replica-mismatch"}
-REQUIREMENTS = "recommended-requirements.txt"
 DECISIVE = ("keras", "numpy", "protobuf", "jaxlib")
 """Left free, these would drift away from what was probed."""
 

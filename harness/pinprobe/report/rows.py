@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pinprobe.checks import plugin
 from pinprobe.checks.cells import judge_result, unfinished, worst_first
+from pinprobe.checks.excerpts import cut_sources
 from pinprobe.checks.registry import CHECKS, is_static, place
 from pinprobe.model import codes
 from pinprobe.model.job import Pair
@@ -11,7 +12,7 @@ from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Peer, Result
 from pinprobe.model.report import Cell, Finding, Row
 from pinprobe.store.present import Present, Slot, State
-from pinprobe.support.privacy import public, scrub_prose
+from pinprobe.support.privacy import hide, public, scrub_prose
 from pinprobe.support.units import listing
 from pinprobe.worker.protocol import Described
 
@@ -22,8 +23,8 @@ def bare_row(pair: Pair, reason: str | None = None) -> Row:
         verdict="not-run",
         reason=reason,
         backend=pair.backend,
-        tensorflow=pair.framework.version or pair.framework.text,
-        plugin=(pair.plugin.version or pair.plugin.text) if pair.plugin else None,
+        tensorflow=pair.framework.version or hide(pair.framework.text),
+        plugin=(pair.plugin.version or hide(pair.plugin.text)) if pair.plugin else None,
         plugin_name=pair.plugin.name if pair.plugin else None,
         python=pair.python,
         platform=pair.platform,
@@ -44,6 +45,7 @@ def judge_pair(pair: Pair, state: State, present: Present, peers: Sequence[Row] 
     for result in results:
         result.peers = _peers(result, peers)
         judged = judge_result(result, present.baseline_changed(pair, result))
+        cut_sources(result, judged)  # Earlier releases stored the whole script.
         row.cells.append(judged.cell)
         row.findings += judged.findings
         row.speed += judged.speed

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pinprobe.checks import failures
 from pinprobe.checks.base import Check
+from pinprobe.checks.excerpts import cut_sources
 from pinprobe.checks.registry import CHECKS
 from pinprobe.environments.cache import other_platform
 from pinprobe.environments.identity import pair_digest
@@ -25,7 +26,6 @@ from pinprobe.supervisor.sides import Sides, Targets
 from pinprobe.supervisor.target import Target
 from pinprobe.supervisor.worker import Budget
 from pinprobe.support import system
-from pinprobe.support.files import write_whole
 from pinprobe.support.privacy import public
 from pinprobe.worker.protocol import Skipped
 
@@ -70,10 +70,7 @@ class Job:
         self.listener.status(self.pair.id, "resolving")
         try:
             lock = self.record.lock = self.session.lock(self.pair)
-            write_whole(
-                self.folder / "lock.txt",
-                "\n".join(lock_lines(lock.requirements, lock.packages)) + "\n",
-            )
+            store.save_lock(self.folder, lock_lines(lock.requirements, lock.packages))
             if lock.platform != system.host_platform():
                 raise other_platform(lock.platform)
             if self.record.planned:
@@ -173,6 +170,7 @@ class Job:
                 self._broken[result.workload] = (
                     f"Left out, since the workload hangs in {result.check}."
                 )
+        cut_sources(result)
         with self._changing:
             self.record.results.append(result)
             self.record.results.sort(key=lambda r: self.record.planned.index((r.check, r.workload)))

@@ -4,17 +4,21 @@ import os
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import get_args
 
 from pydantic import ValidationError
 
-from pinprobe.model.record import Record
+from pinprobe.model.record import Record, Side
 from pinprobe.support.errors import BadInput
 from pinprobe.support.files import write_whole
+from pinprobe.support.privacy import hide, hide_in_json
 
 RECORD = "record.json"
+LOCK = "lock.txt"
 LARGEST = 200_000_000
 
 
@@ -34,7 +38,26 @@ def pair_folder(out: Path, run: str, pair: str) -> Path:
 
 
 def save(out: Path, record: Record) -> None:
-    write_whole(pair_folder(out, record.run, record.pair) / RECORD, record.model_dump_json())
+    write_whole(
+        pair_folder(out, record.run, record.pair) / RECORD, hide_in_json(record.model_dump_json())
+    )
+
+
+def save_lock(folder: Path, lines: Sequence[str]) -> None:
+    write_whole(folder / LOCK, hide("\n".join(lines)) + "\n")
+
+
+def remove_run(run: Path) -> None:
+    """Remove a run's own files, and its folders unless someone has put other files in them."""
+    for folder in run.iterdir():
+        if folder.is_dir() and not folder.is_symlink():
+            logs = [path for side in get_args(Side) for path in folder.glob(f"*-{side}.log")]
+            for path in [*logs, *folder.glob(".*.partial"), folder / LOCK, folder / RECORD]:
+                path.unlink(missing_ok=True)
+            with suppress(OSError):
+                folder.rmdir()
+    with suppress(OSError):
+        run.rmdir()
 
 
 @dataclass
@@ -75,4 +98,5 @@ def read(paths: Sequence[Path]) -> Stored:
 def _read(path: Path) -> Record:
     if not path.is_file() or path.stat().st_size > LARGEST:
         raise ValueError("it is not a plain file of under 200 MB")
-    return Record.model_validate_json(path.read_bytes())
+    # Earlier releases stored secrets that this one recognises.
+    return Record.model_validate_json(hide_in_json(path.read_text("utf-8")))

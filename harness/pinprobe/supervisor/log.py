@@ -27,7 +27,8 @@ class Log:
         self._size = size
 
     def tail(self, count: int = TAIL) -> str:
-        return scrub(self._end(count).decode(errors="replace"))
+        # Cut after scrubbing, since half of a secret would not be recognised.
+        return scrub(self._end(count + TAIL).decode(errors="replace"))[-count:]
 
     def move_to(self, destination: Path) -> None:
         """Store what has been written since the last task."""

@@ -20,10 +20,10 @@ from pinprobe.model.job import Pair, digest
 from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.render.progress import Progress
 from pinprobe.runner.session import Session, open_session
+from pinprobe.store import ownership
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput, Incomplete
-from pinprobe.support.files import write_whole
-from pinprobe.support.privacy import public
+from pinprobe.support.privacy import hide_in_json, public
 from pinprobe.support.units import listing
 
 MOST_GROUP_TESTS = 16
@@ -43,6 +43,7 @@ def bisect(plan: Plan, options: Options, progress: Progress) -> Boundary:
 def _bisect(session: Session, findings: Findings, progress: Progress) -> Boundary:
     (good, bad), settings = findings.plan.pairs, session.settings
     folder = folder_of(findings.plan, bad)
+    ownership.require_ours(folder, [BOUNDARY])
     machine = system.this_machine().id
     key = digest(
         pair_digest(good, settings.find_links), settings.model_dump(exclude={"jobs"}), machine
@@ -53,7 +54,7 @@ def _bisect(session: Session, findings: Findings, progress: Progress) -> Boundar
     question = settle_question(findings, trials, good, bad)
     boundary = _Bisection(*ends, trials, question).run() if question else _nothing(good, bad)
     if boundary.confirmed:
-        write_whole(folder / BOUNDARY, boundary.model_dump_json())
+        ownership.write(folder / BOUNDARY, hide_in_json(boundary.model_dump_json()))
     trials.path.unlink(missing_ok=True)
     return boundary
 

@@ -1,5 +1,6 @@
 """Ask one question of many pairs, and keep each answer so that an interruption loses none."""
 
+import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,8 @@ from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.base import Model
 from pinprobe.model.job import Pair, digest
-from pinprobe.support.errors import Incomplete
+from pinprobe.support import hidden_values
+from pinprobe.support.errors import BadInput, Incomplete
 from pinprobe.support.files import write_whole
 
 
@@ -29,8 +31,10 @@ class TrialLog:
     def __init__(self, runner: CheckRunner, path: Path, say: Callable[[str], None]) -> None:
         self.runner, self.path, self.say = runner, path, say
         self.journal = Journal()
-        with suppress(OSError, ValueError):
-            self.journal = Journal.model_validate_json(path.read_bytes())
+        with suppress(OSError, ValueError, BadInput):
+            self.journal = Journal.model_validate(
+                hidden_values.reveal(json.loads(path.read_bytes()))
+            )
 
     @property
     def environments(self) -> int:
@@ -49,7 +53,11 @@ class TrialLog:
 
     def note(self, pair: Pair, reply: Reply) -> None:
         self.journal.replies[self._key(pair)] = reply
-        write_whole(self.path, self.journal.model_dump_json())
+        journal = self.journal.model_dump(mode="json")
+        if workload := (journal["question"] or {}).get("workload"):
+            workload["args"] = hidden_values.conceal_arguments(workload["args"])
+            workload["env"] = hidden_values.conceal_variables(workload["env"])
+        write_whole(self.path, json.dumps(journal))
 
     def _key(self, pair: Pair) -> str:
         """Pairs that are spelt differently may come to the same environment."""

@@ -14,8 +14,9 @@ from pinprobe.pipeline import run as pipeline
 from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.render.progress import Progress
 from pinprobe.runner.session import Session
+from pinprobe.store import ownership
 from pinprobe.support.errors import Incomplete
-from pinprobe.support.files import write_whole
+from pinprobe.support.privacy import hide_in_json
 
 
 def offer(report: Report, plan: Plan, session: Session, progress: Progress) -> Report:
@@ -35,5 +36,6 @@ def offer(report: Report, plan: Plan, session: Session, progress: Progress) -> R
                 cures=[proved.cure] if proved else [],
                 tried=search.tried,
             )
-            write_whole(folder_of(plan, pair) / "diagnosis.json", diagnosis.model_dump_json())
+            text = hide_in_json(diagnosis.model_dump_json())
+            ownership.write(folder_of(plan, pair) / "diagnosis.json", text)
     return pipeline.publish(plan.matrix, plan.out) if failed else report

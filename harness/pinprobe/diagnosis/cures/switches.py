@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from pinprobe.diagnosis.cures.change import Change, setting
-from pinprobe.support.privacy import SECRET_NAME
+from pinprobe.support.credentials import SECRET_NAME
 from pinprobe.worker.backends.tensorflow.loading import PLUGIN_FOLDER
 
 STRING = re.compile(rb"[A-Z][A-Z0-9_]{5,79}\0")

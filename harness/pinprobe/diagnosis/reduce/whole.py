@@ -9,6 +9,7 @@ from pathlib import Path
 from pinprobe.diagnosis.reduce import models
 from pinprobe.diagnosis.reduce.case import Case, Symptom
 from pinprobe.model.job import Workload
+from pinprobe.support.privacy import hide
 from pinprobe.worker.source import read_source
 
 LIBRARIES = {"tensorflow", "keras", "numpy", *sys.stdlib_module_names}
@@ -103,6 +104,7 @@ def _inlined(source: str, anyway: bool) -> str | None:
     code = ast.unparse(tree)
     short = code.count("\n") <= LONGEST_LINES
     plain = anyway or (short and all(map(_is_plain, ast.walk(tree))))
+    plain = plain and hide(code) == code  # Even --with-data copies no secret.
     return code if plain and not OUR_NAMES & _globals(tree) else None
 
 

@@ -4,20 +4,22 @@ from pathlib import Path
 
 from pinprobe.environments.install import lock_lines
 from pinprobe.model.report import Report
-from pinprobe.report.recommend import REQUIREMENTS
 from pinprobe.report.render import html, junit, markdown
-from pinprobe.support.files import write_whole
+from pinprobe.store import ownership
 from pinprobe.support.system import this_machine
 
 
 def write(report: Report, out: Path) -> None:
-    write_whole(out / "report.json", report.model_dump_json(indent=1))
-    write_whole(out / "report.md", markdown.render(report))
-    write_whole(out / "report.html", html.render(report))
-    write_whole(out / "junit.xml", junit.render(report))
+    """Write every format. Raise BadInput, with none written, if one's name has been taken."""
+    ownership.require_ours(out)
     here = (row for row in report.pairs if row.machine and row.machine.id == this_machine().id)
-    best = next((row for row in here if row.id == report.recommended), None)
-    if best:
-        write_whole(out / REQUIREMENTS, "\n".join(lock_lines(best.requirements, best.lock)) + "\n")
+    # First, since an earlier release's file is recognised by the report.json beside it.
+    if best := next((row for row in here if row.id == report.recommended), None):
+        lines = lock_lines(best.requirements, best.lock)
+        ownership.write(out / ownership.REQUIREMENTS, "\n".join(lines))
     else:
-        (out / REQUIREMENTS).unlink(missing_ok=True)
+        ownership.remove(out / ownership.REQUIREMENTS)
+    ownership.write(out / "report.json", report.model_dump_json(indent=1))
+    ownership.write(out / "report.md", markdown.render(report))
+    ownership.write(out / "report.html", html.render(report))
+    ownership.write(out / "junit.xml", junit.render(report))

@@ -39,8 +39,7 @@ def keep(out: Path, record: Record, answer: StepResult, step: Step) -> None:
         for path in [*folder.glob("*.log"), folder / "lock.txt"]:
             path.unlink(missing_ok=True)
     if record.lock:
-        lines = lock_lines(record.lock.requirements, record.lock.packages)
-        write_whole(folder / "lock.txt", "\n".join(lines) + "\n")
+        store.save_lock(folder, lock_lines(record.lock.requirements, record.lock.packages))
     for side, text in answer.logs.items():
         write_whole(folder / f"{step}-{side}.log", text)
     store.save(out, record)
