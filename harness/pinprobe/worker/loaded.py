@@ -10,7 +10,8 @@ from typing import Any, Callable, Iterator
 from . import draws
 from .backends import backend, keras
 from .backends.keras.gradients import GradientRecorder
-from .data import Source
+from .data.cutting import is_table
+from .data.sources import Source
 from .protocol import Described, ExecutedOp, Note, Placement, StoppedAtFit
 from .sites import Site
 from .state import State
@@ -72,7 +73,7 @@ class Training(Loaded):
         draws.seed()
         sized = batch_size is not None and self.rebatches
         data = self.make_data(batch_size=batch_size) if sized else self.make_data()
-        self._arrays = data if Source.is_array(data) else None  # Reading doesn't use these up.
+        self._arrays = data if is_table(data) else None  # Reading doesn't use these up.
         return Source(data, batch_size or self.batch_size).rewound()
 
     @property

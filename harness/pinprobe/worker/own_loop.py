@@ -16,10 +16,10 @@ from typing import Any, Callable, ContextManager, Iterable, Iterator, NoReturn
 
 from . import draws, loops
 from .backends import backend
-from .backends.keras import hooks, optimizers, structure
-from .nests import flatten
+from .backends.keras import hooks, structure
 from .patching import wrap
 from .state import value_of
+from .steps import StepDetector
 
 Step = Callable[[], Any]
 FIT = re.compile(r"\.fit(_generator)?\((?:.*\n){0,8}.*\bepochs\b")
@@ -35,9 +35,9 @@ class OwnLoop(loops.Loops):
         self._loaded, self._found = loaded, found
         self._turns: queue.SimpleQueue[ContextManager[object]] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
-        self._waits_for_fit = self._running = self._stepped = False
+        self._waits_for_fit = self._running = False
         self._depth = self._steps = 0
-        self._training: set[int] = set()
+        self._detector = StepDetector()
         self._weights: dict[int, Any] = {}
         self._around = contextlib.ExitStack()
         self._first: list[Any] = []
@@ -46,16 +46,17 @@ class OwnLoop(loops.Loops):
 
     def install(self) -> None:
         loops.install(self)
-        optimizers.listeners.append(self._update)
-        hooks.install(self._hook)
-        for kind, hook in (("function", self._function), ("gradient", self._gradient)):
-            for owner, name in backend().entry_points().get(kind, ()):
-                wrap(owner, name, hook)
+        self._detector.install()
+        hooks.install(lambda package: wrap(package.Model, "predict", self._predicts))
+        for owner, name in (
+            backend().entry_points().get("function", ()) if backend().is_stateless else ()
+        ):
+            wrap(owner, name, self._function)
 
     def remove(self) -> None:
         """The script has reached a `fit`."""
         self._waits_for_fit = True
-        optimizers.listeners.remove(self._update)
+        self._detector.stop()
 
     @property
     def is_stepping(self) -> bool:
@@ -88,13 +89,15 @@ class OwnLoop(loops.Loops):
         return (self._running and self._depth == 1 and not draws.stack()) or condition
 
     def _repeated(self, items: Any, again: Callable[[], Any] | None) -> Iterator[Any]:
+        if not self._depth:
+            self._has_stepped()  # A step outside any loop can't be repeated.
         self._depth += 1
         try:
             while True:
                 before, began = self._steps, time.perf_counter()
                 for item in items:
                     yield item
-                    if self._stepped:
+                    if self._has_stepped():
                         self._wait(time.perf_counter() - began)
                 if self._depth > 1 or self._steps == before or again is None:
                     return
@@ -102,8 +105,13 @@ class OwnLoop(loops.Loops):
         finally:
             self._depth -= 1
 
+    def _has_stepped(self) -> bool:
+        used = self._detector.take()
+        self._weights.update(used.weights)
+        return used.stepped
+
     def _wait(self, seconds: float) -> None:
-        self._stepped, self._steps = False, self._steps + 1
+        self._steps += 1
         self._around.close()
         if self._running:
             self._answers.put(None)
@@ -134,41 +142,10 @@ class OwnLoop(loops.Loops):
         unseen = backend().is_stateless and not any(change.any() for change in moved.values())
         return None if unseen else moved
 
-    def _note(self, weights: Iterable[Any]) -> None:
-        self._stepped = self._depth > 0
-        self._weights.update({id(w): w for w in weights if hasattr(w, "assign")})
-
-    @contextlib.contextmanager
-    def _update(self, optimizer: Any, pairs: optimizers.Pairs) -> Iterator[None]:
-        self._note(weight for _, weight in pairs)
-        yield
-
-    def _gradient(
-        self, original: Any, tape: Any, target: Any, sources: Any, *args: Any, **options: Any
-    ) -> Any:
-        if not self._waits_for_fit:
-            self._note(flatten(sources))
-        return original(tape, target, sources, *args, **options)
-
     def _function(self, original: Any, function: Any, *args: Any, **options: Any) -> Any:
-        """What a traced function does shows only in its first call."""
-        before, self._stepped = self._stepped, False
         result = original(function, *args, **options)
-        if self._stepped:
-            self._training.add(id(function))
-        if backend().is_stateless and id(function) in self._training:
+        if self._detector.trains(function):
             self._result = result
-        self._stepped = before or (self._depth > 0 and id(function) in self._training)
-        return result
-
-    def _hook(self, package: Any) -> None:
-        wrap(package.Model, "train_on_batch", self._train_on_batch)
-        wrap(package.Model, "predict", self._predicts)
-
-    def _train_on_batch(self, original: Any, model: Any, *args: Any, **options: Any) -> Any:
-        result = original(model, *args, **options)
-        if not self._waits_for_fit:
-            self._note(model.trainable_weights)
         return result
 
     def _predicts(self, original: Any, model: Any, x: Any, *args: Any, **options: Any) -> Any:

@@ -74,7 +74,8 @@ def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
     vars(call)["__signature__"] = None
     with contextlib.suppress(TypeError, ValueError):  # TensorFlow doesn't follow `__wrapped__`.
         vars(call)["__signature__"] = inspect.signature(original)
-    setattr(owner, name, staticmethod(call) if name == "__new__" else call)
+    static = name == "__new__" or isinstance(inspect.getattr_static(owner, name, 0), staticmethod)
+    setattr(owner, name, staticmethod(call) if static else call)
 
 
 def wrap_everywhere(module: Any, name: str, hook: Callable[..., Any]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from . import draws
 from .backends import backend, keras
 from .backends.keras import structure
-from .data import Batch, named
+from .data.sources import Batch, named
 from .nests import each, is_float
 
 

@@ -13,7 +13,8 @@ from typing import Any, Callable, ContextManager, NoReturn
 from . import draws, heap, script, sites
 from .backends import backend, keras
 from .backends.keras import hooks
-from .data import Source, replayable
+from .data.cutting import is_table
+from .data.sources import replayable
 from .loaded import Loaded, Steps, Training
 from .own_loop import OwnLoop, Step
 from .protocol import Described, Skipped, Spent, WorkloadFile
@@ -112,7 +113,7 @@ def _compiled(model: Any) -> Any:
 
 def _from_fit(model: Any, given: dict[str, Any], drew: set[str]) -> Training:
     x = given.get("x")
-    data = (x, given.get("y"), given.get("sample_weight")) if Source.is_array(x) else x
+    data = (x, given.get("y"), given.get("sample_weight")) if is_table(x) else x
     training = Training(sys.modules["__main__"], drew, model, replayable(data))
     training.is_script = True
     training.batch_size = given.get("batch_size", 32)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..backends import backend
-from ..data import Batch
+from ..data.sources import Batch
 from ..nests import is_float
 from ..state import value_of
 from . import Unknown, losses, network

@@ -12,7 +12,7 @@ import numpy as np
 from .. import workloads
 from ..backends import backend, keras
 from ..compared import Compared, report_conventions
-from ..data import Batch, Examples, Source, length, named
+from ..data.sources import Batch, Examples, Source, length, named
 from ..loaded import Loaded, Training
 from ..nests import each
 from ..protocol import Event, Gap, Skipped

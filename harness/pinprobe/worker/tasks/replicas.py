@@ -12,7 +12,7 @@ import numpy as np
 from .. import draws, workloads
 from ..backends import backend, keras
 from ..compared import Compared
-from ..data import Batch, Examples, named
+from ..data.sources import Batch, Examples, named
 from ..loaded import Training
 from ..nests import each, flatten
 from ..protocol import Event, Note, Skipped

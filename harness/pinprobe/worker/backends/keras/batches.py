@@ -29,6 +29,8 @@ _lock = threading.RLock()
 class _State:
     attributes: dict[str, Any]
     most: int | None = None
+    length: int = 0
+    """Its real number of batches, once Keras has asked a shortened one."""
     epoch: int = 0
     read: bool = False
     used: bool = False
@@ -76,14 +78,14 @@ def shorten(sequence: Any, most: int) -> None:
 
 
 @contextlib.contextmanager
-def shortened(sequence: Any, most: int) -> Iterator[None]:
-    steady(sequence)
-    before = _states[sequence].most
-    shorten(sequence, most)
+def restoring() -> Iterator[None]:
+    """Give the Sequences that are shortened inside the block their length back at its end."""
+    before = {id(state): state.most for state in _states.values()}
     try:
         yield
     finally:
-        _states[sequence].most = before
+        for state in _states.values():
+            state.most = before.get(id(state))
 
 
 def _copy(value: Any) -> Any:
@@ -117,13 +119,24 @@ def _item(original: Any, sequence: Any, index: Any) -> Any:
     if index in state.first:
         return state.first[int(index)]
     with _seeded(state.epoch, int(index)):
-        batch = original(sequence, index)
+        batch = original(sequence, _real_index(state, index))
     return state.first.setdefault(int(index), batch) if index < LOOKED_AT else batch
+
+
+def _real_index(state: _State, index: Any) -> Any:
+    """A shortened Sequence still ends with its own last batch, which may be a short one."""
+    most = state.most
+    if not (most and state.length and index == most - 1 > 0):
+        return index
+    return max(index, state.length - 1)
 
 
 def _length(original: Any, sequence: Any) -> int:
     state = _states.get(sequence)
-    return min(original(sequence), state.most) if state and state.most else original(sequence)
+    if not (state and state.most):
+        return original(sequence)
+    state.length = original(sequence)
+    return min(state.length, state.most)
 
 
 def _epoch_end(original: Any, sequence: Any) -> Any:

@@ -17,6 +17,7 @@ from tensorflow.python.autograph.core import ag_ctx, config
 from tensorflow.python.autograph.impl.api import tf_convert
 
 from ... import draws, sites
+from ...data import datasets
 from ...patching import wrap
 
 MODULES = ("gen_random_ops", "gen_stateless_random_ops", "gen_stateless_random_ops_v2")
@@ -142,6 +143,12 @@ def _map(original: Any, dataset: Any, map_func: Any, *args: Any, **options: Any)
     return original(dataset.enumerate(), numbered, *args, **options)
 
 
+def _from_generator(original: Any, *args: Any, **options: Any) -> Any:
+    dataset = original(*args, **options)
+    vars(dataset)[datasets.FROM_PYTHON] = True
+    return dataset
+
+
 _installed: list[bool] = []
 
 
@@ -161,3 +168,4 @@ def install() -> None:
                 wrap(module, name, partial(_hook, SAMPLERS[plain]))
     wrap(tf.data.Dataset, "shuffle", _shuffle_dataset)
     wrap(tf.data.Dataset, "map", _map)
+    wrap(tf.data.Dataset, "from_generator", _from_generator)

@@ -11,7 +11,7 @@ from ... import workloads
 from ...backends import backend
 from ...backends.keras import accepts
 from ...backends.keras.layer_source import source_of
-from ...data import Examples, named
+from ...data.sources import Examples, named
 from ...loaded import Loaded, Training
 from ...nests import flatten
 from ...protocol import Request

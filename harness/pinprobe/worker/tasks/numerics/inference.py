@@ -10,7 +10,7 @@ import numpy as np
 from ... import draws
 from ...backends import backend, keras
 from ...backends.keras import initial
-from ...data import Batch, Examples, named
+from ...data.sources import Batch, Examples, named
 from ...nests import each, flatten, is_float, numbers
 from ...observations import TINY
 from ...reference import distance

@@ -9,7 +9,7 @@ from ... import draws
 from ...backends import backend, keras
 from ...backends.keras.gradients import GradientRecorder
 from ...backends.keras.structure import label
-from ...data import Batch, Examples, length, named
+from ...data.sources import Batch, Examples, length, named
 from ...loaded import Training
 from ...nests import each, flatten
 from ...state import value_of

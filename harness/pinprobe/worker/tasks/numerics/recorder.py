@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...data import Batch
+from ...data.sources import Batch
 from ...nests import numbers
 from ...observations import FILE, FLOORS, TINY, Observation, Value, Writer
 from ...reference import distance

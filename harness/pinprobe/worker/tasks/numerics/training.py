@@ -9,7 +9,7 @@ import numpy as np
 from ...backends import backend, keras
 from ...backends.keras.gradients import GradientRecorder
 from ...backends.keras.structure import label
-from ...data import Batch
+from ...data.sources import Batch
 from ...observations import NOISE_SHARE
 from ...reference import Unknown
 from ...reference.expected import Expected

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ...backends import keras
-from ...data import Source
+from ...data import datasets
+from ...data.sources import Source
 from ...loaded import Training
 from ...state import State
 from .recorder import Place, Recorder
@@ -23,6 +24,8 @@ def fit(workload: Training, state: State, recorder: Recorder, budget: int) -> No
     source = workload.source()
     if asked and not source.arrays:
         given = {"x": source.data, "steps_per_epoch": min(asked, budget)}
+        if datasets.is_dataset(source.data):
+            given["x"] = datasets.cut(source.data, asked, budget, range(EPOCHS))
     else:
         given = source.untouched(cut, "steps_per_epoch")
         given.update({"steps_per_epoch": asked} if asked and cut is None else {})

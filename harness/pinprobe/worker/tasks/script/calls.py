@@ -12,12 +12,13 @@ import numpy as np
 from ... import sites
 from ...backends import backend, keras
 from ...backends.keras import hooks, optimizers, structure
+from ...data.cutting import is_table
 from ...nests import flatten, numbers
 from ...observations import NOISE_SHARE
 from ...patching import wrap, wrap_everywhere
+from ...steps import StepDetector, Used
 from . import fits, saving
 from . import weights as held
-from .cutting import is_table
 from .follower import Follower, Place, Values, values
 
 EVERY = 16
@@ -26,6 +27,7 @@ EVERY = 16
 
 def install(follower: Follower) -> None:
     calls, files = Calls(follower), saving.Saving(follower)
+    calls.detector.install()
     hooks.install(calls.hook)
     hooks.install(files.hook)
     optimizers.listeners.append(calls.update)
@@ -43,12 +45,7 @@ def _is_compared(place: Place) -> bool:
 class Calls:
     def __init__(self, follower: Follower) -> None:
         self.follower, self.shortening = follower, follower.shortening
-        self._layers: dict[int, Any] = {}
-        self._weights: dict[int, Any] = {}
-        self._optimizers: dict[int, Any] = {}
-        """What has been used and trained since the last step, eagerly or in a trace."""
-        self._trains: dict[int, tuple[Any, list[Any], list[Any]]] = {}
-        """Each compiled function that trains, with its weights and optimizers."""
+        self.detector = StepDetector()
         self._hooked: set[int] = set()
         self._depth = 0
         self._steps_at: dict[int, int] = {}
@@ -92,7 +89,7 @@ class Calls:
             )
             if not is_table(bound.arguments.get("x")):
                 self.follower.reseed(place)
-            self._take_used()
+            self.detector.take()
             return result
 
     def _on_batch(self, name: str, original: Any, model: Any, *args: Any, **options: Any) -> Any:
@@ -107,7 +104,7 @@ class Calls:
             if name == "train_on_batch":
                 self._step(place, (), held.of_layers([model]), keras.optimizers_of(model))
                 self.follower.describe(model)
-            self._take_used()
+            self.detector.take()
             return result
 
     def _call(self, original: Any, layer: Any, *args: Any, **options: Any) -> Any:
@@ -119,7 +116,7 @@ class Calls:
         ):
             return original(layer, *args, **options)
         with self.follower.entering("call", layer, in_callbacks=False) as place:
-            self._layers[id(layer)] = layer
+            self.detector.used.layers[id(layer)] = layer
             if place and layer.built:
                 self.follower.meet(place, layer)
             self._depth += 1
@@ -141,21 +138,13 @@ class Calls:
         with self.follower.entering("call", function, in_callbacks=False) as place:
             if place is None:
                 return original(function, *args, **options)
-            eager = self._take_used()
-            result = original(function, *args, **options)
-            self.shortening.calls += bool(self._layers) or id(function) in self._trains
-            layers, weights, found = self._take_used()
-            for layer in layers:
+            with self.detector.apart() as used:
+                result = original(function, *args, **options)
+            self.shortening.calls += bool(used.layers or used.weights)
+            for layer in used.layers.values() if not place.number else ():
                 self.follower.describe(layer)
-            if layers or weights:
-                trained = [*weights, *held.of_layers(layers)] if weights else []
-                self._trains[id(function)] = function, trained, found
-            self._layers, self._weights, self._optimizers = (
-                {id(o): o for o in kind} for kind in eager
-            )
-            _, weights, found = self._trains.get(id(function), (None, [], []))
-            if weights:
-                self._step(place, _outputs(result), weights, found)
+            if used.weights:
+                self._step(place, _outputs(result), *_trained(used))
             elif _is_compared(place):
                 self.follower.record(place, _turn(place), _outputs(result))
             return result
@@ -163,7 +152,6 @@ class Calls:
     def gradient(
         self, original: Any, tape: Any, target: Any, sources: Any, *args: Any, **options: Any
     ) -> Any:
-        self._weights.update({id(w): w for w in flatten(sources) if hasattr(w, "assign")})
         with self.follower.entering("gradient", tape, in_callbacks=False) as place:
             result = original(tape, target, sources, *args, **options)
             if place is None:
@@ -172,21 +160,18 @@ class Calls:
             if _is_compared(place):
                 self.follower.record(place, _turn(place), _gradients(sources, result))
             if self._steps_at.get(place.line) == self.shortening.steps:  # It updates by hand.
-                self._step(place, (), list(self._weights.values()), [])
+                self._step(place, (), list(self.detector.used.weights.values()), [])
             self._steps_at[place.line] = self.shortening.steps
             return result
 
     @contextlib.contextmanager
     def update(self, optimizer: Any, pairs: optimizers.Pairs) -> Iterator[None]:
-        self._optimizers[id(optimizer)] = optimizer
-        self._weights.update({id(weight): weight for _, weight in pairs})
         with self.follower.entering("apply_gradients", optimizer, in_callbacks=False) as place:
             rates = list(fits.learning_rates([optimizer])) if place and _is_compared(place) else []
             yield
             if place:
                 self.shortening.calls += 1
-                layers, weights, found = self._take_used()
-                self._step(place, rates, [*weights, *held.of_layers(layers)], found)
+                self._step(place, rates, *_trained(self.detector.take()))
 
     def _step(self, place: Place, found: Values, weights: list[Any], trained_by: list[Any]) -> None:
         name = f"{place.file}:{place.line}"
@@ -197,14 +182,11 @@ class Calls:
             self.follower.record(place, f"step {place.number + 1}", found, weights, trained_by)
             del self.follower.drift[name]
 
-    def _take_used(self) -> tuple[list[Any], list[Any], list[Any]]:
-        used = (
-            list(self._layers.values()),
-            list(self._weights.values()),
-            list(self._optimizers.values()),
-        )
-        self._layers, self._weights, self._optimizers = {}, {}, {}
-        return used
+
+def _trained(used: Used) -> tuple[list[Any], list[Any]]:
+    """Return all the weights that a step may have changed, and its optimizers."""
+    weights = [*used.weights.values(), *held.of_layers(used.layers.values())]
+    return weights, list(used.optimizers.values())
 
 
 def _turn(place: Place) -> str:

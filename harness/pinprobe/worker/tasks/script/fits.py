@@ -3,44 +3,31 @@
 from __future__ import annotations
 
 import bisect
-import contextlib
-from typing import Any
+from typing import Any, Sequence
 
 import numpy as np
 
 from ...backends import backend, keras
+from ...backends.keras import batches
+from ...data import cutting, datasets
+from ...data.cutting import PARTS, Cut, columns, is_table, row_count, rows
 from ...nests import each, flatten
 from . import weights as held
-from .cutting import Cut, columns, cut_batches, cut_table, is_table, length, rows
 from .follower import Follower, Place, Values, logged, values
 from .shortening import thinned
 
 FIRST_STEPS = 4
 """These are each compared alone, however large the model is."""
 PREDICTED_BATCHES = 64
-PARTS = ("x", "y", "sample_weight")
 
 
-def _cut(
-    given: dict[str, Any], count_as: str, most: int, stack: contextlib.ExitStack
-) -> Cut | None:
-    """Changes the arguments in place."""
-    if not is_table(given.get("x")):
-        cut = cut_batches(given.get("x"), given.get(count_as), most, stack)
-        given.update({"x": cut.data, count_as: cut.steps})
-        return cut
-    size, steps = given.get("batch_size") or 32, given.get(count_as)
-    table = tuple(given.get(name) for name in PARTS)
-    if steps and not given.get("batch_size"):
-        size = -(-(length(table) or 1) // steps)
-        given["batch_size"] = size
-    found = cut_table(
-        table, size, most, bool(given.get("shuffle")), given.get("validation_split") or 0
-    )
-    if found:
-        given.update({name: part for name, part in zip(PARTS, found.data) if part is not None})
-        given.update({count_as: min(steps, most)} if steps else {})
-    return found
+def _cut(given: dict[str, Any], count_as: str, most: int, epochs: Sequence[int] = (0,)) -> Cut:
+    """Cut the arguments in place. A dataset that was cut is read once, and not in every epoch."""
+    data = given.get("x")
+    cut = cutting.cut(given, count_as, most, epochs)
+    if datasets.is_dataset(data) and given["x"] is not data and not given.get(count_as):
+        given["x"] = given["x"].cache()
+    return cut
 
 
 def _data(given: dict[str, Any]) -> Values:
@@ -52,8 +39,8 @@ def _data(given: dict[str, Any]) -> Values:
                 )
 
 
-def _told(cut: Cut | None, most: int, what: str) -> list[str]:
-    if not (cut and cut.shorter):
+def _told(cut: Cut, most: int, what: str) -> list[str]:
+    if not cut.shorter:
         return []
     return [f"{most} of its {cut.had:,} {what}" if cut.had else f"at most {most} {what}"]
 
@@ -67,10 +54,11 @@ def fit(follower: Follower, place: Place, model: Any, given: dict[str, Any], cal
     epochs = list(asked) if shortening.keep_epochs else thinned(asked, most_epochs)
     most = int(np.clip(budget // max(1, len(epochs)), 1, shortening.limits.steps_per_epoch))
     progress = _Epochs(follower, place, epochs)
-    with contextlib.ExitStack() as stack:
+    with batches.restoring():
         given.setdefault("shuffle", True)
-        told = _told(_cut(given, "steps_per_epoch", most, stack), most, "steps an epoch")
-        told += _cut_validation(given, min(most, 8), stack)
+        cut = _cut(given, "steps_per_epoch", most, [epoch - asked.start for epoch in epochs])
+        told = _told(cut, most, "steps an epoch")
+        told += _cut_validation(given, min(most, 8))
         if len(epochs) < len(asked):
             given["epochs"] = asked.start + len(epochs)
             told.insert(0, f"{len(epochs)} of its {len(asked):,} epochs (with the last)")
@@ -85,14 +73,14 @@ def fit(follower: Follower, place: Place, model: Any, given: dict[str, Any], cal
     return history
 
 
-def _cut_validation(given: dict[str, Any], most: int, stack: contextlib.ExitStack) -> list[str]:
+def _cut_validation(given: dict[str, Any], most: int) -> list[str]:
     data = given.get("validation_data")
     if data is None or (is_table(data) and not isinstance(data, (tuple, list))):
         return []
     size = given.get("validation_batch_size") or given.get("batch_size")
     part = dict(zip(PARTS, data)) if is_table(data) else {"x": data}
     part.update(batch_size=size or 32, steps=given.get("validation_steps"))
-    cut = _cut(part, "steps", most, stack)
+    cut = _cut(part, "steps", most)
     whole = type(data)(part[name] for name in PARTS[: len(data)]) if is_table(data) else part["x"]
     given.update(validation_data=whole, validation_steps=part["steps"])
     return _told(cut, most, "steps of validation")
@@ -102,8 +90,8 @@ def evaluate(follower: Follower, place: Place, model: Any, given: dict[str, Any]
     limits, name = follower.shortening.limits, f"{place.file}:{place.line}"
     most = int(np.clip(follower.shortening.budget(name), 4, limits.steps_per_epoch))
     most = min(most, 4) if place.number > 8 else most
-    with contextlib.ExitStack() as stack:
-        for text in _told(_cut(given, "steps", most, stack), most, "steps"):
+    with batches.restoring():
+        for text in _told(_cut(given, "steps", most), most, "steps"):
             follower.shortening.tell(f"{place.call} ran {text}")
         follower.meet(place, model, _data(given))
         return follower.returned(place, "loss", call())
@@ -114,18 +102,17 @@ def predict(follower: Follower, place: Place, model: Any, given: dict[str, Any],
     x, shortening = given.get("x"), follower.shortening
     budget = shortening.budget(f"{place.file}:{place.line}")
     most = int(np.clip(budget, 4, PREDICTED_BATCHES)) * (given.get("batch_size") or 32)
-    count = length(x) if is_table(x) and not given.get("steps") else None
+    count = row_count(x) if is_table(x) and not given.get("steps") else None
     shorter = count and count > max(most, 2048) and not shortening.keep_epochs
     if shorter:
         given["x"] = rows(x, np.arange(most))
         shortening.tell(
             f"{place.call} ran on {most:,} of its {count:,} rows, repeating their results", True
         )
-    with contextlib.ExitStack() as stack:
-        if hasattr(x, "on_epoch_end"):
-            cut_batches(x, None, 10**9, stack)
-        follower.meet(place, model, _data(given))
-        result = follower.returned(place, "output", call())
+    if cutting.is_sequence(x):
+        batches.steady(x)
+    follower.meet(place, model, _data(given))
+    result = follower.returned(place, "output", call())
     if count and shorter:
         return each(lambda leaf: rows(leaf, np.arange(count) % most), result)
     return result

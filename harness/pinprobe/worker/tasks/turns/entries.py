@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Callable, Dict
 
 from ...backends import backend
-from ...data import Batch, Source, length, named
+from ...data.sources import Batch, Source, length, named
 from ...loaded import Loaded, Training
 from ...nests import flatten, is_irregular
 

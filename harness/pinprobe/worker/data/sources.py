@@ -7,10 +7,11 @@ from typing import Any, Callable, Iterator, Tuple
 
 import numpy as np
 
-from .backends import backend
-from .backends.keras import batches as sequences
-from .nests import each, flatten, is_irregular
-from .task import Unusable
+from ..backends import backend
+from ..backends.keras import batches as sequences
+from ..nests import each, flatten, is_irregular
+from ..task import Unusable
+from . import cutting
 
 Batch = Tuple[Any, Any, Any]
 """x, y and sample weights; the last two may be None."""
@@ -26,7 +27,7 @@ def length(nest: Any) -> int:
 def named(batch: Batch) -> dict[str, Any]:
     """As the keyword arguments of `fit`, `evaluate` and `train_on_batch`."""
     parts = each(_text_as_tensor, batch)
-    return {k: v for k, v in zip(("x", "y", "sample_weight"), parts) if v is not None}
+    return {k: v for k, v in zip(cutting.PARTS, parts) if v is not None}
 
 
 def _text_as_tensor(leaf: Any) -> Any:
@@ -56,7 +57,7 @@ def _batch(item: Any) -> Batch:
 
 def replayable(data: Any) -> Callable[[], Any]:
     """A generator can be read only once, so its first batches are kept and repeated."""
-    if not hasattr(data, "__next__") or hasattr(data, "__getitem__"):
+    if not cutting.is_generator(data):
         return lambda: data
     kept = list(Source(data, 0).batches(REPLAYED_BATCHES))
     return lambda: (tuple(p for p in batch if p is not None) for batch in itertools.cycle(kept))
@@ -70,11 +71,7 @@ class Source:
             raise Unusable("make_data() must return (x, y), a tf.data.Dataset or a Sequence.")
         self.data = tuple(data) if isinstance(data, list) else data
         self.batch_size = batch_size
-        self.arrays = self.is_array(data)
-
-    @staticmethod
-    def is_array(data: Any) -> bool:
-        return isinstance(data, (tuple, list, dict)) or hasattr(data, "shape")
+        self.arrays = cutting.is_table(data)
 
     @property
     def indexed(self) -> bool:
@@ -114,23 +111,18 @@ class Source:
             count = sum(1 for _ in itertools.islice(self.data, most + 1))
         return count if count <= most else None
 
-    def untouched(self, steps: int | None, count_as: str) -> dict[str, Any]:
-        """Arguments that hand the data to Keras as it is, or its first `steps` batches."""
-        if self.arrays:
-            parts = self.data if isinstance(self.data, tuple) else (self.data,)
-            if steps is not None:
-                rows = steps * self.batch_size - self.batch_size // 2  # as real data ends: short
-                parts = each(lambda leaf: leaf[:rows], _batch(self.data))
-            given = zip(("x", "y", "sample_weight"), parts)
-            return {**{k: v for k, v in given if v is not None}, "batch_size": self.batch_size}
-        if steps is None:
-            return {"x": self.data}
-        if hasattr(self.data, "take"):
-            return {"x": self.data.take(steps)}
-        if self.is_sequence:
-            sequences.shorten(self.data, steps)
-            return {"x": self.data}
-        return {"x": self.data, count_as: steps}
+    def untouched(self, most: int | None, count_as: str) -> dict[str, Any]:
+        """Return arguments that hand the data to Keras as it is, or cut to `most` batches."""
+        parts = self.data if self.arrays and isinstance(self.data, tuple) else (self.data,)
+        given = {name: part for name, part in zip(cutting.PARTS, parts) if part is not None}
+        given.update({"batch_size": self.batch_size} if self.arrays else {})
+        if most is None:
+            return given
+        if cutting.is_generator(self.data):  # `replayable` has made it safe to read on.
+            return {**given, count_as: most}
+        # With a short last batch, one traced graph serves every batch size.
+        cutting.cut(given, count_as, most, ends_short=True)
+        return given
 
 
 class Examples:
