@@ -139,6 +139,7 @@ class EnvironmentCache:
         lock = self._resolver.lock(pair, pythons, self.upgrade)
         if pair.project:
             lock = Beside(self._resolver, pair, pair.project, lock, before).lock()
+            lock.origin = identity.origin_digest(pair.project)
         write_whole(self.lock_path(pair), lock.model_dump_json())
         return lock
 

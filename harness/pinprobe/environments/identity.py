@@ -12,6 +12,7 @@ from packaging.version import Version
 from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Pair, Pin, digest
 from pinprobe.model.record import Lock
+from pinprobe.support.privacy import redact
 
 
 def install_digest(pair: Pair, find_links: Sequence[str]) -> str:
@@ -32,7 +33,23 @@ def project_digest(project: Dependencies, find_links: Sequence[str]) -> str:
     wheels = sorted(content(path) for name, _, path in local_wheels(find_links) if name in names)
     local = [(package.name, package.version) for package in project.local]
     pythons = project.python, project.requires_python
-    return digest(lines, wheels, local, pythons, project.installed, project.plugins)
+    overrides = sorted(line.text for line in project.lines if line.override)
+    more = filter(None, [origin_digest(project), overrides, project.options_today])
+    return digest(lines, wheels, local, pythons, project.installed, project.plugins, *more)
+
+
+def origin_digest(project: Dependencies) -> str:
+    """Digest where the project's packages come from. It is empty for the user's own indexes."""
+    remote = [link for link in project.find_links if "://" in link]
+    tied = [
+        f"{name} {source.marker} {source.url}"
+        for name, sources in sorted(project.sources.items())
+        for source in sources
+        if not source.version
+    ]
+    texts = [*filter(None, [project.index]), *project.extra_indexes, *remote, *tied]
+    texts += project.options
+    return digest([redact(text) for text in texts]) if texts else ""
 
 
 def pair_digest(pair: Pair, find_links: Sequence[str]) -> str:
@@ -48,7 +65,8 @@ def lock_digest(lock: Lock, find_links: Sequence[str]) -> str:
         if canonicalize_version(version) == canonicalize_version(lock.packages.get(name, ""))
     ]
     local = [package.model_dump() for package in lock.local]
-    return digest(lock.platform, lock.python, lock.packages, sorted(map(content, wheels)), *local)
+    more = [*local, *([lock.origin] if lock.origin else [])]
+    return digest(lock.platform, lock.python, lock.packages, sorted(map(content, wheels)), *more)
 
 
 def local_wheels(find_links: Sequence[str]) -> Iterator[tuple[str, Version, Path]]:

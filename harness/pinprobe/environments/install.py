@@ -2,14 +2,14 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
 
-from pinprobe.environments import bytecode
+from pinprobe.environments import bytecode, uv_input
 from pinprobe.environments.identity import local_wheels
-from pinprobe.environments.resolve import as_line
 from pinprobe.environments.uv import NoEnvironment, Uv, said
 from pinprobe.model.dependencies import Local
 from pinprobe.model.job import digest
@@ -23,7 +23,9 @@ def lock_lines(requirements: list[str], packages: dict[str, str]) -> list[str]:
     """A lock as a requirements file."""
     wheels = {parse_wheel_filename(Path(r).name)[0]: r for r in requirements if r[0] == "/"}
     lines = {n: f"{n} {v}" if v[0] == "@" else f"{n}=={v}" for n, v in packages.items()}
-    return list((lines | {str(name): as_line(path) for name, path in wheels.items()}).values())
+    return list(
+        (lines | {str(name): uv_input.as_line(path) for name, path in wheels.items()}).values()
+    )
 
 
 def python_of(venv: Path) -> Path:
@@ -48,12 +50,13 @@ def build(uv: Uv, venv: Path, lock: Lock, interpreter: str) -> None:
     done = uv.call("venv", "--no-project", f"--python={interpreter}", str(venv))
     if done.returncode:
         raise NoEnvironment("machine", f"uv could not make a virtualenv: {said(done)}")
-    listing = venv / "requirements.txt"
-    listing.write_text("\n".join(lock_lines(lock.requirements, lock.packages)), encoding="utf-8")
-    done = uv.pip(
-        *("install", "--no-deps", "--no-require-hashes", f"--python={python_of(venv)}"),
-        *(f"-r{listing}", *fresh),
-    )
+    with tempfile.TemporaryDirectory() as folder:  # An index's address may hold a password.
+        lines = lock_lines(lock.requirements, lock.packages)
+        done = uv.pip(
+            *("install", "--no-deps", "--no-require-hashes", f"--python={python_of(venv)}"),
+            *(f"-r{file}" for file in uv_input.write(Path(folder), lines, uv.project)),
+            *fresh,
+        )
     if done.returncode:
         raise NoEnvironment("build-failed", f"A package fails to install: {said(done)}")
     for package in lock.local:

@@ -29,11 +29,12 @@ class Interpreters:
                 self._found = self._search()
             return self._found
 
+    def full_version(self, version: str) -> str | None:
+        """Return the newest installed release of this version."""
+        return next((v for v in self.installed() if f"{v}.".startswith(f"{version}.")), None)
+
     def find(self, version: str) -> str | None:
-        matches = (
-            p for full, p in self.installed().items() if f"{full}.".startswith(f"{version}.")
-        )
-        return next(matches, None)
+        return self.installed().get(self.full_version(version) or "")
 
     def candidates(self, downloads: bool = True) -> list[str]:
         """Minor versions to try: supported ones first, then installed ones, then the newest."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from pinprobe.environments import cuda, releases
+from pinprobe.environments import cuda, releases, uv_input
 from pinprobe.environments.interpreters import KNOWN, Interpreters
 from pinprobe.environments.uv import NoEnvironment, Uv, failed_to_build, said
 from pinprobe.model.base import PLATFORMS, Platform
@@ -131,30 +131,32 @@ class Resolver:
         *options: str,
         limits: Sequence[str] = (),
         preferred: Sequence[str] = (),
+        overrides: Sequence[str] = (),
     ) -> subprocess.CompletedProcess[str]:
         """`limits` bind only what is installed anyway, and `preferred` pins yield to the rest."""
         platform, python = place
         here = platform == system.host_platform()
         interpreter = self.interpreters.find(python) or sys.executable
+        # uv takes 3.10 for 3.10.0, which a marker such as ">=3.10.2" would rule out.
+        python = self.interpreters.full_version(python) or python
+        own = self.uv.project.options if self.uv.project else []
+        wheels_only = [name for name in NEVER_COMPILED if f"--no-binary={name}" not in own]
         with tempfile.TemporaryDirectory() as folder:
-            files = {"wanted.in": requirements, "limits.txt": limits, "locked.txt": preferred}
+            files = {"limits.txt": limits, "locked.txt": preferred, "overrides.txt": overrides}
             for name, lines in files.items():
-                Path(folder, name).write_text("\n".join(map(as_line, lines)), encoding="utf-8")
+                Path(folder, name).write_text(uv_input.as_file(lines), encoding="utf-8")
+            wanted = uv_input.write(Path(folder), requirements, self.uv.project)
             return self.uv.pip(
-                *("compile", f"{folder}/wanted.in", "--no-header", *PLAIN_OUTPUT, *options),
+                *("compile", *wanted, "--no-header", *PLAIN_OUTPUT, *options),
                 *([f"--constraints={folder}/limits.txt"] if limits else []),
+                *([f"--overrides={folder}/overrides.txt"] if overrides else []),
                 f"--output-file={folder}/locked.txt",
                 *(f"--python={interpreter}", f"--python-version={python}"),
                 *([] if here else [f"--python-platform={TRIPLES[platform]}"]),
-                *(f"--only-binary={name}" for name in NEVER_COMPILED),
+                *(f"--only-binary={name}" for name in wheels_only),
                 settled=(0, 1),
                 env={"MACOSX_DEPLOYMENT_TARGET": "15.0"} if not here else None,
             )
-
-
-def as_line(requirement: str) -> str:
-    """A wheel's path as an address, since a path may hold a space or a #."""
-    return Path(requirement).as_uri() if requirement.startswith("/") else requirement
 
 
 def places(platform: Platform | None, pythons: Sequence[str]) -> Iterator[Place]:

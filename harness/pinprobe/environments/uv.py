@@ -56,8 +56,9 @@ class Uv:
     ) -> subprocess.CompletedProcess[str]:
         """Run `uv pip`, again and again while it ends in a code that isn't `settled`."""
         links = [f"--find-links={folder}" for folder in self.find_links]
+        options = self.project.options if self.project else []
         for pause in (*BACK_OFF, None):
-            done = self.call("pip", *arguments, *links, env=env)
+            done = self.call("pip", *arguments, *links, *dict.fromkeys(options), env=env)
             if os.strerror(28) in done.stderr:
                 raise NoEnvironment(
                     "machine", "The disk is full. Free some space: `pinprobe clean`."

@@ -16,6 +16,8 @@ class Line(Model):
     """As uv is to read it."""
     constraint: bool = False
     """It limits a package that something else brings in."""
+    override: bool = False
+    """It is a constraint that replaces what other packages ask for."""
     optional: bool = False
     """It is conda's, so pip's index may lack the package or disagree about its version."""
     file: str | None = None
@@ -30,6 +32,18 @@ class Local(Model):
     name: str
     version: str
     path: str
+
+
+class Source(Model):
+    """The one index that a package may come from."""
+
+    url: str = Field(repr=False)
+    name: str = ""
+    flat: bool = False
+    """It is a folder or a page of files."""
+    marker: str = ""
+    version: str | None = None
+    """For a wheel that is named by its path. Other releases come from the usual indexes."""
 
 
 class Dependencies(Model):
@@ -52,6 +66,14 @@ class Dependencies(Model):
     extra_indexes: list[str] = Field([], repr=False)
     pools_indexes: bool = False
     """As pip does. uv's own rule is to stop at the first index that has a package."""
+    sources: dict[str, list[Source]] = {}
+    """The packages that are tied to an index, by name."""
+    options: list[str] = []
+    """For every call of `uv pip`."""
+    options_today: list[str] = []
+    """Only for locking the project as it is."""
+    notes: list[str] = []
+    """What its files say that is left out."""
     after_editing: str | None = None
     """What else to do once its lines are changed."""
 

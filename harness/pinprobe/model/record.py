@@ -178,6 +178,8 @@ class Lock(Model):
     plugin_packages: list[str] = []
     """The plugin, and the packages that nothing else brings in."""
     local: list[Local] = []
+    origin: str = ""
+    """A digest of the project's indexes and options, since they decide what a release holds."""
     moved: list[Move] = []
     """How the packages differ from the project's own."""
     notes: list[str] = []

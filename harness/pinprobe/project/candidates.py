@@ -167,7 +167,8 @@ def newest(
     """With a plugin, the newest pair that links. Then the newest framework alone."""
     name = "tensorflow" if present.framework == "tensorflow-macos" else present.framework
     today = Version(re.sub(r"^@.*", "0", present.packages[present.framework]))
-    known = [v for v in releases(name, find_links, platform) if not v.is_prerelease and not v.local]
+    offered = releases(name, find_links, platform, project=present.project)
+    known = [v for v in offered if not v.is_prerelease and not v.local]
     later = [version for version in known if version >= today] or [today]
     if present.plugin and present.backend == "tensorflow":
         yield from _linking(replace(present, framework=name), later, platform, find_links, say)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from packaging.markers import InvalidMarker
+
 from pinprobe.config.sources import conda, installed, locks, pyproject, requirements
 from pinprobe.config.sources.reader import Reader, text_of
 from pinprobe.environments import existing
@@ -44,7 +46,7 @@ def read(path: Path) -> Dependencies:
     reader = Reader(Dependencies(source=path.name, folder=str(path.parent)))
     try:
         _read_file(reader, path)
-    except (LookupError, TypeError, AttributeError) as error:
+    except (LookupError, TypeError, AttributeError, InvalidMarker) as error:
         raise BadInput(f"{path} isn't laid out as such a file is ({error!r}). Check it.") from None
     reader.project.python = reader.project.python or _python(path.parent)
     return reader.finished()

@@ -3,19 +3,28 @@
 import re
 from pathlib import Path
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
 from pinprobe.config.sources import requirements
 from pinprobe.config.sources.reader import Place, Reader, text_of
 from pinprobe.support.errors import BadInput
+from pinprobe.support.units import listing
 
 SPEC = re.compile(
-    r"(?:\S+::)?([\w.-]+)\s*(?:([<>=!~]*)\s*([\d*][^=\s]*(?:[<>=!~]=[^=\s]+)*)(?:[=\s]+(\S+))?)?"
+    r"(?:(\S+)::)?([\w.-]+)\s*"
+    r"(?:([<>=!~]*)\s*([\d*][^=\s]*(?:[<>=!~]=[^=\s]+)*)(?:[=\s]+(\S+))?)?"
 )
 NOT_FOR_PIP = re.compile(
-    r"_|lib(?!rosa|clang)|cud(a|nn)|mkl|python_abi|(tensorflow|keras)-(base|deps|metal-deps)|conda"
+    r"_|cud(a|nn)|mkl|python_abi|(tensorflow|keras)-(base|deps|metal-deps)|conda"
+    r"|lib(gcc|stdcxx|cxx|gomp|gfortran|c?blas|lapack|openblas|protobuf|zlib|ffi|png|jpeg|tiff|cu)"
     r"|(pip|tk|xz|zlib|zstd|bzip2|ncurses|readline|openssl|sqlite|ca-certificates|git|make|cmake"
     r"|gcc|gxx|nccl|blas|openblas|hdf5|ffmpeg|graphviz|nodejs|curl|icu|krb5|snappy|re2|c-ares)$"
 )
 """Programs and C libraries. A package of such a name on pip's index is something else."""
+LIBRARY = re.compile(r"lib(?!rosa|clang|cst|svm|pysal)")
+"""An export lists dozens of C libraries so named, where a file written by hand lists none."""
+CHANNELS = ("conda-forge", "defaults", "pkgs", "main", "anaconda", "apple", "nvidia", "pytorch")
+"""A package that is tied to another channel may be private, so pip's index isn't asked for it."""
 RENAMED = {
     "matplotlib-base": "matplotlib",
     "opencv": "opencv-python",
@@ -38,36 +47,55 @@ def read(reader: Reader, path: Path) -> None:
         table = yaml.load(text_of(path), yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise BadInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    for entry in table["dependencies"]:
-        if isinstance(entry, str):
-            _add(reader, entry, Place.of(path, entry))
-    for text in (
-        t for e in table["dependencies"] if isinstance(e, dict) for t in e.get("pip") or []
-    ):
-        requirements.add(reader, text.strip(), Place.of(path, text))
+    entries = [entry for entry in table["dependencies"] if isinstance(entry, str)]
+    exported = any(entry.startswith("libffi") for entry in entries)
+    left_out = [name for e in entries if (name := _add(reader, e, Place.of(path, e), exported))]
+    for section in (entry for entry in table["dependencies"] if not isinstance(entry, str)):
+        if others := sorted(section.keys() - {"pip"}):
+            raise Place.of(path, others[0]).refusal(f"the section {others[0]!r} isn't supported")
+        for text in section["pip"] or []:
+            requirements.add(reader, text.strip(), Place.of(path, text))
+    if left_out:
+        names = listing(left_out, len(left_out))
+        reader.project.notes.append(
+            f"These of {path.name} aren't pip's, and are left out: {names}."
+        )
+    if variables := table.get("variables"):
+        reader.project.notes.append(
+            f"The variables of {path.name} aren't set: {listing(list(variables))}. Give them "
+            "with --env, or in a pair's 'env'."
+        )
     # pip runs last, so its word on a package stands.
     pips = {line.name for line in reader.project.lines if not line.optional}
     reader.project.lines = [x for x in reader.project.lines if not x.optional or x.name not in pips]
 
 
-def _add(reader: Reader, entry: str, place: Place) -> None:
-    found = SPEC.fullmatch(entry.strip())
+def _add(reader: Reader, entry: str, place: Place, exported: bool) -> str | None:
+    """Take one of conda's requirements, or return its name if pip has no such package."""
+    found = SPEC.fullmatch(re.sub(r"(?<=[,<>])\s+|\s+(?=,)", "", entry.strip()))
     if not found:
         raise BadInput(f"{place}: {entry!r} can't be understood. Write it as in numpy=1.26.")
-    name, sign, version, build = found[1].lower(), found[2], found[3] or "*", found[4]
+    channel, name, build = found[1] or "defaults", found[2].lower(), found[5]
+    sign, version = found[3] or "", found[4] or "*"
+    exact = not sign.strip("=")
     if name == "python":
-        if minor := re.match(r"3\.\d+", version):
-            exact = not (sign or "").strip("=")
-            reader.project.python = minor[0] if exact else None
-            reader.project.requires_python = "" if exact else f"{sign}{version}"
-        return
+        if exact and (minor := re.match(r"3\.\d+", version)):
+            reader.project.python = minor[0]
+        elif not exact:
+            reader.require_python(f"{sign}{version}", place.path)
+        return None
     # A Python package's build is named for its Python, as in py311h64a7726_0.
     foreign = build and "py" not in build and not re.search(r"\*|cpu|gpu|cuda", build)
-    if foreign or NOT_FOR_PIP.match(name):
-        return
-    specifier = f"{sign}{version}"
-    if not (sign or "").strip("="):
-        whole = sign == "==" or re.fullmatch(r"\d+(\.\d+){2,}", version)
+    foreign = foreign or (exported and not build and LIBRARY.match(name))
+    if foreign or NOT_FOR_PIP.match(name) or channel.partition("/")[0] not in CHANNELS:
+        return None if name == "pip" else name
+    specifier = re.sub(r"([<>]=?[\d.]*\d)\.?\*", r"\1", f"{sign}{version}")
+    if exact:
+        whole = sign == "==" or re.fullmatch(r"\d+(\.\d+){2,}|.*[a-z].*", version)
         specifier = f"=={version}" if whole else f"=={version.rstrip('.*')}.*"
-    plain = re.fullmatch(r"([<>=!~]=?[\d.]*\d(\.\*)?,?)+", specifier)
-    reader.add(RENAMED.get(name, name) + specifier * bool(plain), place, optional=True)
+    try:
+        specifier = "" if version == "*" else str(SpecifierSet(specifier))
+    except InvalidSpecifier:
+        raise place.refusal(f"pip has no way to say {entry!r}") from None
+    reader.add(RENAMED.get(name, name) + specifier, place, optional=True)
+    return None

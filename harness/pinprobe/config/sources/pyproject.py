@@ -1,74 +1,86 @@
-"""Read `pyproject.toml`, in the standard's form or Poetry's, and a local package's folder."""
+"""Read `pyproject.toml` in the standard's form, and the folder of a local package."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.dependency_groups import resolve_dependency_groups
+from packaging.markers import Marker
 from packaging.utils import canonicalize_name
 
-from pinprobe.config.sources import built
-from pinprobe.config.sources.reader import Place, Reader, toml_of
+from pinprobe.config.sources import built, poetry, uv_settings
+from pinprobe.config.sources.reader import Place, Reader, both, requirement_text, toml_of
+from pinprobe.config.sources.uv_settings import UvProject
 from pinprobe.model.dependencies import Local
 from pinprobe.support.errors import BadInput
 
 
 def read(reader: Reader, path: Path) -> None:
-    """As `uv sync` or `poetry install` would take it."""
+    """Take what `uv sync` or `poetry install` would install."""
     table = toml_of(path)
-    uv, poetry = (table.get("tool", {}).get(name, {}) for name in ("uv", "poetry"))
-    add_folder(reader, path.parent, [], Place(path), importable="build-system" in table)
-    for text in [
-        *table.get("dependency-groups", {}).get("dev", []),
-        *uv.get("dev-dependencies", []),
-    ]:
-        if isinstance(text, str):
-            _add(reader, text, path, uv)
-    for text in uv.get("constraint-dependencies", []):
-        reader.add(text, Place.of(path, text), constraint=True)
-    for index in [*uv.get("index", []), *poetry.get("source", [])]:
-        if index.get("default") or index.get("priority") == "default":
-            reader.project.index = index["url"]
-        elif "url" in index:
-            reader.project.extra_indexes.append(index["url"])
-    python = poetry.get("dependencies", {}).get("python", "*")
-    require_python(reader, table.get("project", {}).get("requires-python") or _range(python), path)
+    add_folder(reader, path.parent, [], Place(path), top=True)
+    if poetry.manages(table):
+        return
+    uv = UvProject.of(path.parent)
+    uv_settings.read(reader, uv)
+    groups = table.get("dependency-groups", {})
+    groups["dev"] = [*groups.get("dev", []), *uv.own.get("dev-dependencies", [])]
+    wanted = uv.own.get("default-groups", ["dev"])
+    for group in groups if wanted == "all" else wanted:
+        try:
+            texts = resolve_dependency_groups(groups, group)
+        except ExceptionGroup as error:
+            raise BadInput(f"{path}: {error.exceptions[0]}. Fix [dependency-groups].") from None
+        for text in texts:
+            _add(reader, text, path, uv, {"group": group})
+    for text in uv.settings.get("constraint-dependencies", []):
+        reader.add(text, Place.of(uv.root / path.name, text), constraint=True)
+    for text in uv.settings.get("override-dependencies", []):
+        _add(reader, text, uv.root / path.name, uv, {}, override=True)
+    for name in uv.settings.get("exclude-dependencies", []):
+        reader.add(f"{name}; sys_platform == 'never'", Place(path), override=True)
+    reader.require_python(table.get("project", {}).get("requires-python", ""), path)
 
 
-def require_python(reader: Reader, text: str, path: Path) -> None:
-    try:
-        reader.project.requires_python = str(SpecifierSet(text))
-    except InvalidSpecifier:
-        raise BadInput(f"{path}: {text!r} is no range of Pythons. Write it as >=3.10.") from None
+def is_installable(path: Path) -> bool:
+    names = ("pyproject.toml", "setup.py", "setup.cfg")
+    return path.is_file() or any((path / name).is_file() for name in names)
 
 
 def add_folder(
-    reader: Reader, folder: Path, extras: Sequence[str], place: Place, importable: bool = True
+    reader: Reader, folder: Path, extras: Sequence[str], place: Place, top: bool = False
 ) -> None:
+    """Take a local package's requirements. With `top` it is the project itself."""
     folder = folder.resolve()
     if not reader.first_time(folder, tuple(extras)):
         return
     path = folder / "pyproject.toml"
     table = toml_of(path) if path.is_file() else {}
-    about, tool = table.get("project", {}), table.get("tool", {})
-    poetry = tool.get("poetry", {})
-    if "dependencies" in poetry and "dependencies" not in about:
-        about = poetry | about
-        _poetry(reader, poetry, path, extras)
+    about = table.get("project", {})
+    if poetry.manages(table):
+        about = table["tool"]["poetry"] | about
+        for name, wanted, target, marker in poetry.read(reader, path, extras, top):
+            add_path(reader, name, wanted, target, Place(path), marker)
     elif about and not any("dependencies" in key for key in about.get("dynamic", [])):
-        more = about.get("optional-dependencies", {})
-        for text in [*about.get("dependencies", []), *(t for e in extras for t in more.get(e, []))]:
-            _add(reader, text, path, tool.get("uv", {}), about["name"])
+        uv = UvProject.of(folder)
+        more = {canonicalize_name(k): v for k, v in about.get("optional-dependencies", {}).items()}
+        for text in about.get("dependencies", []):
+            _add(reader, text, path, uv, {})
+        for extra in extras:
+            for text in more.get(canonicalize_name(extra), []):
+                _add(reader, text, path, uv, {"extra": extra})
     elif about or (folder / "setup.py").is_file() or (folder / "setup.cfg").is_file():
+        uv = UvProject.of(folder)
         about, texts = built.metadata(folder, extras)
         for text in texts:
             setup = next((f for f in folder.glob("setup.*") if Place.of(f, text).number), None)
-            reader.add(text, Place.of(setup, text) if setup else Place(folder))
-    else:
+            _add(reader, text, setup or path, uv, {})
+    elif not (top and "dependency-groups" in table):
         raise BadInput(f"{place}: {folder} lists no dependencies in pyproject.toml or setup.py.")
-    if importable and "name" in about:
+    packaged = table.get("tool", {}).get("uv", {}).get("package", "build-system" in table)
+    if "name" in about and (packaged or not top):
         add_local(reader, about["name"], about.get("version", "0"), folder)
 
 
@@ -78,82 +90,68 @@ def add_local(reader: Reader, name: str, version: str, folder: Path) -> None:
     local = Local(
         name=canonicalize_name(name), version=re.sub(r"[^\w.+!]", "_", version), path=root
     )
-    reader.project.local += [local] * (local not in reader.project.local)
+    if local not in reader.project.local:
+        reader.project.local.append(local)
 
 
-def _add(reader: Reader, text: str, path: Path, uv: dict[str, Any], itself: str = "") -> None:
-    named = re.match(r"\s*([\w.-]*)\s*(\[.*?\])?", text)
-    assert named
-    name, extras = canonicalize_name(named[1]), re.findall(r"[\w.-]+", named[2] or "")
-    sources = {canonicalize_name(key): value for key, value in uv.get("sources", {}).items()}
-    source = {"path": "."} if name == canonicalize_name(itself) else sources.get(name, {})
-    if isinstance(source, dict) and source.get("workspace"):
-        members = (
-            m
-            for p in uv.get("workspace", {}).get("members", [])
-            for m in path.parent.glob(f"{p}/pyproject.toml")
-        )
-        own = (m for m in members if canonicalize_name(toml_of(m)["project"]["name"]) == name)
-        source = {"path": next(own, path).parent}
-    if not (isinstance(source, dict) and add_direct(reader, name, extras, source, path)):
-        reader.add(text, Place.of(path, text))
+def add_path(
+    reader: Reader, name: str, extras: Sequence[str], path: Path, place: Place, marker: str = ""
+) -> None:
+    """Take a package from a folder, a wheel or a source archive."""
+    path = Path(os.path.normpath(path))
+    if marker and not (path.is_file() or Marker(marker).evaluate()):
+        return
+    if path.is_dir():
+        add_folder(reader, path, extras, place)
+    elif path.suffix == ".whl":
+        reader.add_wheel(path, place, extras, marker)
+    elif path.is_file():
+        url = path.resolve().as_uri()
+        reader.add(requirement_text(name, extras, f" @ {url}", marker) if name else url, place)
+    else:
+        raise BadInput(f"{place}: there is nothing at {path}. Check the path.")
 
 
 def add_direct(
-    reader: Reader, name: str, extras: Sequence[str], source: dict[str, Any], path: Path
-) -> bool:
-    """Whether the package comes from a path or an address, and so must not from an index."""
-    named = name + f"[{','.join(extras)}]" * bool(extras)
+    reader: Reader,
+    name: str,
+    extras: Sequence[str],
+    source: dict[str, Any],
+    path: Path,
+    marker: str = "",
+) -> None:
+    """Take a package from a path or an address, given as in `[tool.uv.sources]`."""
     if "path" in source:
-        target = Path(os.path.normpath(path.parent / source["path"]))
-        if target.suffix == ".whl":
-            reader.add_wheel(target, Place(path))
-        elif target.is_file():
-            reader.add(f"{named} @ {target.resolve().as_uri()}", Place(path))
+        add_path(reader, name, extras, path.parent / source["path"], Place(path), marker)
+        return
+    url = source.get("url") or f"git+{source['git'].removeprefix('git+')}"
+    url += next((f"@{source[key]}" for key in ("rev", "tag", "branch") if source.get(key)), "")
+    url += f"#subdirectory={source['subdirectory']}" if source.get("subdirectory") else ""
+    reader.add(requirement_text(name, extras, f" @ {url}", marker), Place(path))
+
+
+def _add(
+    reader: Reader,
+    text: str,
+    path: Path,
+    uv: UvProject,
+    within: dict[str, str],
+    override: bool = False,
+) -> None:
+    """Take a requirement with its sources. `within` names its extra or its group."""
+    place = Place.of(path, text) if path.is_file() else Place(path)
+    wanted = place.parsed(text)
+    name, extras = canonicalize_name(wanted.name), sorted(wanted.extras)
+    sources, home = uv.sources(name, within)
+    for source in sources:
+        marker = both(str(wanted.marker or ""), source.get("marker", ""))
+        if "index" in source:
+            reader.tie(name, uv.index(source["index"], source.get("marker", "")))
+        elif source.get("workspace"):
+            add_path(reader, name, extras, uv.member(name), place, marker)
+        elif source.keys() & {"path", "git", "url"}:
+            add_direct(reader, name, extras, source, home, marker)
         else:
-            add_folder(reader, target, extras, Place(path))
-    elif "git" in source:
-        commit = next((f"@{source[key]}" for key in ("rev", "tag", "branch") if key in source), "")
-        inside = f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else ""
-        reader.add(f"{named} @ git+{source['git']}{commit}{inside}", Place(path))
-    elif "url" in source:
-        reader.add(f"{named} @ {source['url']}", Place(path))
-    return bool(source.keys() & {"path", "git", "url"})
-
-
-def _poetry(reader: Reader, poetry: dict[str, Any], path: Path, extras: Sequence[str]) -> None:
-    chosen = {name for extra in extras for name in poetry.get("extras", {}).get(extra, [])}
-    for name, entry in _entries(poetry["dependencies"]):
-        wanted = entry.get("extras", [])
-        if name == "python" or (entry.get("optional") and name not in chosen):
-            continue
-        if not add_direct(reader, name, wanted, entry, path):
-            pythons = SpecifierSet(_range(entry.get("python", "*")))
-            markers = [f"python_version {part.operator} '{part.version}'" for part in pythons]
-            markers += [f"sys_platform == '{entry['platform']}'"] if "platform" in entry else []
-            markers += [f"({entry['markers']})"] if "markers" in entry else []
-            version = entry.get("version", "*")
-            text = name + f"[{','.join(wanted)}]" * bool(wanted) + _range(version)
-            place = Place(path, Place.of(path, f"{name} =").number, f'{name} = "{version}"')
-            reader.add(text + f"; {' and '.join(markers)}" * bool(markers), place)
-
-
-def _entries(table: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, value in table.items():
-        for entry in value if isinstance(value, list) else [value]:
-            yield name, {"version": entry} if isinstance(entry, str) else entry
-
-
-def _range(text: str) -> str:
-    """Poetry's ^1.2 and ~1.2 as pip writes them. pip has no "or", so that is left open."""
-    parts = []
-    for sign, version in re.findall(r"([<>=!~^]*)\s*(\d[^\s,]*)", text) if "|" not in text else []:
-        numbers = [int(number) for number in re.findall(r"\d+", version)[:3]]
-        if sign in ("^", "~"):
-            first = next((n for n, number in enumerate(numbers) if number), len(numbers) - 1)
-            place = first if sign == "^" else min(1, len(numbers) - 1)
-            limit = ".".join(map(str, [*numbers[:place], numbers[place] + 1]))
-            parts += [f">={version}", f"<{limit}"]
-        else:
-            parts.append(f"{sign if sign.strip('=') else '=='}{version}")
-    return ",".join(parts)
+            raise Place(home).refusal(f"the source of {name} isn't supported")
+    if not sources or any("index" in source or "marker" in source for source in sources):
+        reader.add(text, place, override=override)

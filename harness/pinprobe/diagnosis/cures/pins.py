@@ -104,7 +104,7 @@ def _caps(subject: Subject, name: str) -> Iterator[str]:
     except InvalidVersion:
         return
     python = ".".join(lock.python.split(".")[:2])
-    known = releases(name, links, lock.platform, python)
+    known = releases(name, links, lock.platform, python, subject.pair.project)
     older = [version for version in known if version < here and not version.is_prerelease]
     majors = sorted({version.major for version in older} | {here.major}, reverse=True)
     minors = sorted({v.minor for v in [*older, here] if v.major == here.major}, reverse=True)

@@ -9,8 +9,9 @@ from packaging.version import Version
 
 from pinprobe.environments.index import store
 from pinprobe.environments.index.archive import Archive, Source, archive_at, parse_filename
-from pinprobe.environments.index.settings import Index, index_settings, local_path
+from pinprobe.environments.index.settings import Index, local_path, project_settings
 from pinprobe.model.base import Platform
+from pinprobe.model.dependencies import Dependencies
 from pinprobe.support.errors import Incomplete
 from pinprobe.support.privacy import redact
 
@@ -20,12 +21,13 @@ def releases(
     find_links: Sequence[Path] = (),
     platform: Platform | None = None,
     python: str | None = None,
+    project: Dependencies | None = None,
 ) -> list[Version]:
     """Oldest first, pre-releases included, yanked ones not. Raises Incomplete with no index.
 
     With a platform or a Python, only those with a wheel for it, or with no wheel at all.
     """
-    files = [file for file in archives(name, find_links) if not file.yanked]
+    files = [file for file in archives(name, find_links, project=project) if not file.yanked]
     built = {file.version for file in files if file.tags}
 
     def fits(file: Archive) -> bool:
@@ -36,13 +38,18 @@ def releases(
     return sorted({file.version for file in files if fits(file)})
 
 
-def archives(name: str, find_links: Sequence[Path] = (), stored: bool = False) -> Iterator[Archive]:
+def archives(
+    name: str,
+    find_links: Sequence[Path] = (),
+    stored: bool = False,
+    project: Dependencies | None = None,
+) -> Iterator[Archive]:
     """In the order of the user's sources, each asked only when it is reached.
 
     `stored` takes an index's last answer in place of asking it, where there is one.
     """
     name = canonicalize_name(name)
-    settings = index_settings()
+    settings = project_settings(project, name)
     for url in [*(folder.absolute().as_uri() for folder in find_links), *settings.find_links]:
         yield from _listed(Source(Index(url), flat=True), name, stored)
     for index in [*settings.extra, settings.default]:

@@ -1,7 +1,7 @@
 """The user's own index settings: uv's where they name a source, else pip's.
 
-A project's settings (`[tool.uv]`, or a `uv.toml` in a parent folder) are never read, because the
-folder that pinprobe is started in must not change what a pin means.
+A project's settings count only where a matrix names that project, because the folder that pinprobe
+is started in must not change what a pin means.
 """
 
 import configparser
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from pinprobe.model.dependencies import Dependencies
 from pinprobe.support.errors import BadInput
 from pinprobe.support.privacy import redact
 
@@ -37,6 +38,10 @@ class Index:
         return f"{self.name}={self.url}" if self.name else self.url
 
 
+NO_INDEX = Index("file:///nonexistent/no-index")
+"""uv has no variable for --no-index, but an index that isn't there holds nothing."""
+
+
 @dataclass
 class IndexSettings:
     extra: list[Index] = field(default_factory=list)
@@ -57,9 +62,44 @@ def index_settings() -> IndexSettings:
     if not settings.names_a_source():
         settings = _pip_settings(settings.strategy)
     if settings.no_index:
-        # uv has no variable for this, but an index that isn't there holds nothing.
-        settings.extra, settings.default = [], Index("file:///nonexistent/no-index")
+        settings.extra, settings.default = [], NO_INDEX
     return settings
+
+
+def project_settings(project: Dependencies | None, name: str = "") -> IndexSettings:
+    """Return where uv looks for a package, given the project's own indexes."""
+    settings = index_settings()
+    if project is None:
+        return settings
+    if tied := [source for source in project.sources.get(name, []) if not source.version]:
+        indexes = [Index(source.url, source.name or None) for source in tied if not source.flat]
+        links = [source.url for source in tied if source.flat]
+        return IndexSettings(indexes, NO_INDEX, links, "unsafe-best-match")
+    settings.find_links += [link for link in project.find_links if "://" in link]
+    if "--no-index" in project.options:
+        return IndexSettings([], NO_INDEX, settings.find_links)
+    settings.extra[:0] = [index for entry in project.extra_indexes for index in _named_index(entry)]
+    settings.default = next(iter(_named_index(project.index or "")), settings.default)
+    if project.index and project.index.startswith(NO_INDEX.url):
+        settings.default = NO_INDEX
+    settings.strategy = settings.strategy or (
+        "unsafe-best-match" if project.pools_indexes else None
+    )
+    return settings
+
+
+def default_index() -> str:
+    """Return the address of the public index, or of the one that the user has in its place."""
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT  # slow to import
+
+    return (index_settings().default or Index(PYPI_SIMPLE_ENDPOINT)).url
+
+
+def searched_indexes(project: Dependencies) -> list[str]:
+    """Return the indexes that any package is looked for in, in order and without credentials."""
+    settings = project_settings(project)
+    urls = [index.url for index in (*settings.extra, settings.default or Index(default_index()))]
+    return [redact(url).rstrip("/") for url in urls]
 
 
 def uv_index_variables() -> dict[str, str]:

@@ -96,6 +96,8 @@ class Beside:
 
     def _loosened(self, line: Line) -> Line:
         """A release from years ago would fit any upgrade, so a package may not flee to one."""
+        if line.override:  # It stays in force after the upgrade.
+            return line
         pins = ((self.alone.packages.get(name), self._was(name)) for name in self.own)
         free = line.name in self.alone.packages or any(_older(*pin) for pin in pins)
         return loose(line, floor=not free and not line.optional)

@@ -23,10 +23,13 @@ def compile_lines(
     preferred: Sequence[str] = (),
 ) -> Answer:
     wanted = [line.text for line in lines if not line.constraint]
-    limits = [*limits, *(line.text for line in lines if line.constraint)]
+    limits = [*limits, *(line.text for line in lines if line.constraint and not line.override)]
+    overrides = [line.text for line in lines if line.override]
     # Nothing of a stranger's is built because its name on pip's index is that of a conda package.
     wheels = [f"--only-binary={line.name}" for line in lines if line.optional]
-    return resolver.compile(wanted, place, *options, *wheels, limits=limits, preferred=preferred)
+    return resolver.compile(
+        wanted, place, *options, *wheels, limits=limits, preferred=preferred, overrides=overrides
+    )
 
 
 def unavailable(resolver: Resolver, lines: list[Line], place: Place) -> list[Line]:

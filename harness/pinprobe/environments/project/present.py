@@ -26,7 +26,8 @@ STAND_INS = "It has pip's builds of the packages that {} takes from conda."
 def present(resolver: Resolver, project: Dependencies) -> Lock:
     """What `pip install` of the project gives today. Raises NoEnvironment."""
     host = next(places(None, [""]))[0]
-    notes = [STAND_INS.format(project.source)] * any(line.optional for line in project.lines)
+    stand_ins = any(line.optional for line in project.lines)
+    notes = [*([STAND_INS.format(project.source)] if stand_ins else []), *project.notes]
     if project.installed is not None:
         python, packages = project.python or "", project.installed
         return Lock(platform=host, python=python, requirements=[], packages=packages, notes=notes)
@@ -38,7 +39,9 @@ def present(resolver: Resolver, project: Dependencies) -> Lock:
     lines = [loose(line) if line in soft else line for line in lines]
     preferred, caps = [line.text for line in soft], list[str]()
     while True:
-        done = compile_lines(resolver, lines, place, limits=caps, preferred=preferred)
+        done = compile_lines(
+            resolver, lines, place, *project.options_today, limits=caps, preferred=preferred
+        )
         if done.returncode:
             cause = "build-failed" if failed_to_build(done) else "conflict"
             what = f"{project.source} doesn't resolve for {place_name(place)}"
@@ -70,7 +73,8 @@ def _unpinned(project: Dependencies, packages: dict[str, str]) -> list[str]:
     pinned = {line.name for line in project.lines if specifier(line).startswith("==")}
     builds = [name for name in releases.BUILDS if name in packages]
     names = [] if pinned & set(builds) else builds[:1]
-    return names + ["keras"] * (packages.get("keras", "")[:2] == "3." and "keras" not in pinned)
+    free_keras = packages.get("keras", "")[:2] == "3." and "keras" not in pinned
+    return [*names, "keras"] if free_keras else names
 
 
 def _place(resolver: Resolver, project: Dependencies) -> Place:
