@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from pinprobe.config import starter
 from pinprobe.config.matrix import load
 from pinprobe.environments.cache import EnvironmentCache
 from pinprobe.environments.resolve import TRIPLES
 from pinprobe.environments.uv import Uv
 from pinprobe.model.job import Settings
-from pinprobe.project import starter
 from pinprobe.runner.session import open_session
 from pinprobe.support.system import OLDEST_MACOS
 

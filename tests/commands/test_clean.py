@@ -10,7 +10,7 @@ from pinprobe.cli import main
 from pinprobe.config.matrix import load
 from pinprobe.environments import bytecode
 from pinprobe.environments.cache import add_user
-from pinprobe.project.inventory import environments_of
+from pinprobe.pipeline.inventory import environments_of
 from pinprobe.store import records as store
 from pinprobe.supervisor import machine
 from pinprobe.support.paths import cache_dir

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
+from pinprobe.config import starter
 from pinprobe.config.matrix import load
-from pinprobe.project import starter
 from tests.conftest import DENSE
 
 ROOT = Path(__file__).parents[2]

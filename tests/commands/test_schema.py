@@ -5,7 +5,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from pinprobe.project import starter
+from pinprobe.config import starter
 from pinprobe.report.schemas import schema
 from tests.render import samples
 

@@ -35,8 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.model.inventory import Cleaned
-    from pinprobe.project import cleaning
-    from pinprobe.project.inventory import measure
+    from pinprobe.pipeline import cleaning
+    from pinprobe.pipeline.inventory import measure
     from pinprobe.report.render import inventory, terminal
 
     if args.pair and (args.all_environments or args.all_runs):
@@ -61,7 +61,7 @@ def execute(args: argparse.Namespace) -> int:
 
 def _choose(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:
     from pinprobe.config.matrix import load
-    from pinprobe.project import cleaning, inventory
+    from pinprobe.pipeline import cleaning, inventory
     from pinprobe.report.collector import usual_folder
 
     # The cache outlives every project, so emptying it needs no matrix.

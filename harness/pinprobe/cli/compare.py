@@ -80,7 +80,6 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.pipeline import compare
     from pinprobe.pipeline import run as pipeline
     from pinprobe.pipeline.plan import Options, make_plan
-    from pinprobe.project.comparison import Request, prepare
     from pinprobe.report.render import compare as render
     from pinprobe.report.render.progress import Progress
     from pinprobe.runner.session import open_session
@@ -88,6 +87,7 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.store import records as store
     from pinprobe.support import system
     from pinprobe.support.text import printable
+    from pinprobe.upgrade.matrix import Request, prepare
 
     words = [*(args.module or []), *args.script]
     if not (words := words[1:] if words[:1] == ["--"] else words):

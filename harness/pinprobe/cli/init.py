@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from pinprobe.project import starter
+    from pinprobe.config import starter
     from pinprobe.store import records as store
     from pinprobe.support import system
     from pinprobe.support.text import printable

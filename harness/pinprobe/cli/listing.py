@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.matrix import load
-    from pinprobe.project.inventory import take
+    from pinprobe.pipeline.inventory import take
     from pinprobe.report.render import inventory, terminal
 
     taken = take(load(args.matrix))

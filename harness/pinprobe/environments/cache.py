@@ -9,8 +9,8 @@ from filelock import FileLock
 
 from pinprobe.environments import existing, identity, install, releases
 from pinprobe.environments.interpreters import Interpreters
-from pinprobe.environments.project.beside import Beside
-from pinprobe.environments.project.present import present
+from pinprobe.environments.locking.beside import Beside
+from pinprobe.environments.locking.present import present
 from pinprobe.environments.resolve import Resolver
 from pinprobe.environments.uv import NoEnvironment, Uv
 from pinprobe.model.dependencies import Dependencies

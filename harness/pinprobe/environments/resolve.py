@@ -72,7 +72,7 @@ class Resolver:
     def _attempt(
         self, pair: Pair, place: Place, screen: bool, refresh: bool
     ) -> subprocess.CompletedProcess[str]:
-        asked, options = releases.requirements(pair, place[0]), ["--refresh"] * refresh
+        asked, options = releases.requirements(pair, place[0]), ["--refresh"] if refresh else []
         if screen and pair.plugin:
             # The plugin alone rules out most places, before TensorFlow's wheel is read for one.
             alone = self.compile(asked[1:2], place, "--no-deps", *options)

@@ -7,18 +7,18 @@ import threading
 import pytest
 from uv import find_uv_bin
 
-from pinprobe.config import sources
+from pinprobe.config import sources, starter
 from pinprobe.config.matrix import load
 from pinprobe.environments import existing
 from pinprobe.environments.cache import EnvironmentCache
 from pinprobe.environments.uv import NoEnvironment
-from pinprobe.project import candidates, starter
 from pinprobe.report.recommend import install_command
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
+from pinprobe.upgrade import candidates
 from tests.links.macho_writer import FLAT
 from tests.links.wheels import MAC, mac_plugin, mac_tensorflow, make_wheel
-from tests.projects.conftest import publish
+from tests.upgrade.conftest import publish
 
 OLD = "tensorflow-cpu==2.15.1"
 

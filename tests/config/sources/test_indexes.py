@@ -8,8 +8,8 @@ import pytest
 
 from pinprobe.config import sources
 from pinprobe.support.errors import BadInput
-from tests.projects.conftest import publish
-from tests.projects.test_sources import files_of, uv
+from tests.config.sources.test_sources import files_of, uv
+from tests.upgrade.conftest import publish
 
 OLD = "tensorflow-cpu==2.15.1"
 UV_INDEX = '[[tool.uv.index]]\nname = "ours"\nurl = "{}"\nexplicit = true\n'

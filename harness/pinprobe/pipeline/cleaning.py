@@ -12,7 +12,7 @@ from pinprobe.environments import bytecode
 from pinprobe.environments.cache import environments_dir
 from pinprobe.environments.install import STAMP
 from pinprobe.model.record import Record
-from pinprobe.project import inventory
+from pinprobe.pipeline import inventory
 from pinprobe.report.collector import present_of
 from pinprobe.store import records as store
 from pinprobe.store.present import Present, gather

@@ -13,7 +13,7 @@ from packaging.version import InvalidVersion, Version
 
 from pinprobe.environments import cuda, releases
 from pinprobe.environments.install import lock_lines
-from pinprobe.environments.project.lines import (
+from pinprobe.environments.locking.lines import (
     WHEELS_ONLY,
     Answer,
     compile_lines,
@@ -111,7 +111,11 @@ class Beside:
         return done if done and not done.returncode else self._compile([])
 
     def _compile(self, held: Sequence[str], *options: str) -> Answer:
-        limits = [*self.alone.caps, *held, *["keras>=3"] * (self.pair.backend != "tensorflow")]
+        limits = [
+            *self.alone.caps,
+            *held,
+            *([] if self.pair.backend == "tensorflow" else ["keras>=3"]),
+        ]
         if self.tensorflow and self.tensorflow[0] != "@":
             limits += [f"{name}=={self.tensorflow.partition('+')[0]}" for name in self.twins]
         stay = {n: v for n, v in self.was.items() if n not in self.own and v[0] != "@"}

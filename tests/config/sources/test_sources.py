@@ -13,7 +13,7 @@ from pinprobe.config.matrix import load
 from pinprobe.environments.identity import pair_digest
 from pinprobe.support.errors import BadInput
 from tests.environments.conftest import PASSWORD, address
-from tests.projects.conftest import publish
+from tests.upgrade.conftest import publish
 
 PINS = ["tensorflow-cpu==2.15.1", "numpy==1.23.5", "pandas==2.1.4", "tqdm==4.0"]
 TODAY = dict(pin.split("==") for pin in PINS) | {"keras": "2.15.0"}

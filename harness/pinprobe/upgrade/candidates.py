@@ -1,94 +1,26 @@
 """The pairs of `pinprobe compare`: the project as it is, and what it could move to."""
 
 import re
-import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar, Self, get_args
+from typing import get_args
 
-from packaging.requirements import Requirement
 from packaging.version import Version
 
 from pinprobe.config import pins
-from pinprobe.environments import existing
-from pinprobe.environments.identity import local_wheels
+from pinprobe.config.current import CurrentPins, Table, is_plugin, pair_keys
 from pinprobe.environments.index.listing import releases
 from pinprobe.environments.releases import BUILDS, PLUGINS
 from pinprobe.model.base import Backend, Platform
-from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Pin
 from pinprobe.support.errors import BadInput, Incomplete
-from pinprobe.worker.backends.tensorflow.loading import PLUGIN_FOLDER
 
-Table = dict[str, object]
 OTHERS: tuple[Backend, ...] = get_args(Backend)[1:]
 
 
-@dataclass(frozen=True)
-class CurrentPins:
-    """The project's framework and plugin, at the versions that it has."""
-
-    ID: ClassVar[str] = "current"
-    project: Dependencies
-    packages: Mapping[str, str]
-    backend: Backend
-    framework: str
-    plugin: str | None
-
-    @classmethod
-    def of(cls, project: Dependencies, packages: Mapping[str, str], backend: str | None) -> Self:
-        named = [
-            name
-            for name in BUILDS
-            if any(x.name == name and not x.constraint for x in project.lines)
-        ]
-        chosen = existing.framework_of(packages, backend, named)
-        if chosen is None:
-            raise BadInput(
-                f"{project.source} has no TensorFlow, and no Keras 3 with JAX, torch or MLX. Add "
-                "the one that you train with, or name your environment with --from."
-            )
-        local = [name for name, _, path in local_wheels(project.folders) if _is_plugin(path)]
-        plugins = [name for name in (*PLUGINS, *local, *project.plugins) if name in packages]
-        plugins = [name for name in plugins if name.startswith("jax") == (chosen[0] == "jax")]
-        plugin = plugins[0] if plugins and chosen[0] in ("tensorflow", "jax") else None
-        return cls(project, packages, *chosen, plugin)
-
-    def pin(self, name: str, version: str | None = None) -> str:
-        """With the extras that the project asks of it."""
-        texts = (line.text for line in self.project.lines if line.name == name)
-        extras = ",".join(sorted({extra for text in texts for extra in Requirement(text).extras}))
-        held = self.packages.get(name, "")
-        return (
-            name
-            + f"[{extras}]" * bool(extras)
-            + (version or (f" {held}" if held[:1] == "@" else f"=={held}"))
-        )
-
-    def table(self) -> Table:
-        plugin = self.plugin and self.pin(self.plugin)
-        return _table(self.ID, self.backend, self.pin(self.framework), plugin, [])
-
-
-def _table(name: str, backend: str, framework: str, plugin: str | None, extra: list[str]) -> Table:
-    own = (
-        {"tensorflow": framework}
-        if backend == "tensorflow"
-        else {"backend": backend, "framework": framework}
-    )
-    return {"id": name, **own, "plugin": plugin, "extra": extra}
-
-
-def _is_plugin(wheel: Path) -> bool:
-    if not zipfile.is_zipfile(wheel):
-        return False
-    with zipfile.ZipFile(wheel) as archive:
-        return any(name.startswith(f"{PLUGIN_FOLDER}/") for name in archive.namelist())
-
-
 def parse(text: str) -> list[Pin]:
-    """One value of --to."""
+    """Return the pins in one value of --to."""
     joined = re.sub(r"\s*([<>=!~]=|[<>@,])\s*", r"\1", text.strip())
     words = [text] if text.endswith(".whl") and Path(text).is_file() else joined.split()
     if not words:
@@ -125,7 +57,7 @@ def asked(
         pin
         for pin in named.values()
         if pin.name in (*PLUGINS, present.plugin)
-        or (pin.form == "wheel" and _is_plugin(Path(pin.text)))
+        or (pin.form == "wheel" and is_plugin(Path(pin.text)))
     ]
     kept = present.plugin and present.pin(present.plugin) if backend == present.backend else None
     plugin = plugins[0].text if plugins else kept
@@ -134,7 +66,7 @@ def asked(
         extra += _beside_another_back_end(present)
     text = _moved(present, framework, backend) if framework else _held(present, extra, fit)
     version = python and python.text.partition("==")[2].removesuffix(".0")
-    return _table(name[:90], backend, text, plugin, extra) | {"python": version}
+    return pair_keys(name[:90], backend, text, plugin, extra) | {"python": version}
 
 
 def _moved(present: CurrentPins, pin: Pin, backend: Backend) -> str:
@@ -173,8 +105,8 @@ def newest(
     if present.plugin and present.backend == "tensorflow":
         yield from _linking(replace(present, framework=name), later, platform, find_links, say)
     if later[-1].public != today.public or present.plugin:
-        label = f"{name}-{later[-1]}" + "-no-plugin" * bool(present.plugin)
-        yield _table(label, present.backend, present.pin(name, f"=={later[-1]}"), None, [])
+        label = f"{name}-{later[-1]}" + ("-no-plugin" if present.plugin else "")
+        yield pair_keys(label, present.backend, present.pin(name, f"=={later[-1]}"), None, [])
 
 
 def _linking(
@@ -199,6 +131,6 @@ def _linking(
             if (cell.tensorflow, cell.plugin) == (today, held):
                 break
             pin = f"{cell.tensorflow_distribution}=={version}"
-            yield _table(f"{version}-{cell.plugin}", "tensorflow", pin, cell.plugin_pin, [])
+            yield pair_keys(f"{version}-{cell.plugin}", "tensorflow", pin, cell.plugin_pin, [])
             return
     say(f"No newer pair of TensorFlow and {present.plugin} links.")

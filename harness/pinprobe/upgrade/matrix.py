@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pinprobe.checks.registry import FOR_AN_UPGRADE, applicable
-from pinprobe.config import sources, workloads
+from pinprobe.config import scripts, sources, workloads
+from pinprobe.config.current import CurrentPins, Table
 from pinprobe.config.matrix import Matrix, load
 from pinprobe.config.schema import WorkloadTable
+from pinprobe.config.writing import keys, pair_table
 from pinprobe.environments.cache import EnvironmentCache
 from pinprobe.environments.resolve import Resolver, place_name
 from pinprobe.environments.uv import NoEnvironment
@@ -18,11 +20,9 @@ from pinprobe.environments.variables import device_variables
 from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Workload
 from pinprobe.model.record import Lock
-from pinprobe.project import candidates, scripts
-from pinprobe.project.candidates import CurrentPins, Table
-from pinprobe.project.writing import keys, pair_table
 from pinprobe.support import hidden_values, privacy, system
 from pinprobe.support.errors import BadInput, Incomplete
+from pinprobe.upgrade import candidates
 
 HEAD = "# To go on from here: pinprobe run|diagnose|bisect --matrix <this file>\n"
 

@@ -9,13 +9,12 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pinprobe.config import sources
+from pinprobe.config import scripts, sources
+from pinprobe.config.current import CurrentPins
+from pinprobe.config.writing import pair_table, toml
 from pinprobe.environments import existing
 from pinprobe.environments.index.settings import local_path
-from pinprobe.environments.project.lines import exact
-from pinprobe.project import scripts
-from pinprobe.project.candidates import CurrentPins
-from pinprobe.project.writing import pair_table, toml
+from pinprobe.environments.locking.lines import exact
 from pinprobe.support.errors import BadInput, PinprobeError
 
 HEAD = "# The pairs that `pinprobe run` probes. The first that runs here is the baseline.\n"
@@ -138,7 +137,8 @@ def matrix(platform: str, macos: str, found: Found | None = None) -> str:
         # The wheels of tensorflow-metal 1.2.0 are built for macOS 12.1.
         old = macos.split(".")[:2] == ["12", "0"]
         pairs = MAC.format(newest="2.16.2" if old else "2.19", plugin="1.1.0" if old else "1.2.0")
-        pairs += MAC_BACK_ENDS * (int(macos.partition(".")[0]) >= OLDEST_FOR_BACK_ENDS)
+        if int(macos.partition(".")[0]) >= OLDEST_FOR_BACK_ENDS:
+            pairs += MAC_BACK_ENDS
     if found.needs_tensorflow:
         extra = toml(["tensorflow-cpu" if platform == "linux-x86_64" else "tensorflow"])
         pairs = re.sub("(?m)^framework = .*", rf"\g<0>\nextra = {extra}  # for the script", pairs)

@@ -6,7 +6,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from pinprobe.environments import releases
-from pinprobe.environments.project.lines import (
+from pinprobe.environments.locking.lines import (
     WHEELS_ONLY,
     compile_lines,
     exact,

@@ -9,10 +9,10 @@ import pytest
 from pinprobe.config.schema import WorkloadTable
 from pinprobe.environments.cache import EnvironmentCache
 from pinprobe.model.record import Record
-from pinprobe.project.comparison import Request, prepare
 from pinprobe.report.collector import collect, present_of
 from pinprobe.store import records as store
 from pinprobe.support.system import this_machine
+from pinprobe.upgrade.matrix import Request, prepare
 from tests.environments.conftest import cache, index, no_settings, start_index  # noqa: F401
 from tests.links.wheels import make_wheel
 

@@ -1,1 +1,0 @@
-"""Live in a user's project: start one, list what it keeps on disk, and clean up."""

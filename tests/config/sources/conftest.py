@@ -1,0 +1,1 @@
+from tests.upgrade.conftest import cache, index, no_settings, small, start_index  # noqa: F401
