@@ -10,7 +10,7 @@
 #     "platformdirs>=4",
 #     "plotly>=6",
 #     "poetry-core>=2.2",
-#     "psutil>=7.1",
+#     "psutil>=7.1.2",
 #     "pycxxfilt>=1",
 #     "pydantic>=2.8",
 #     "pypi-simple>=1.6",

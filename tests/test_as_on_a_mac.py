@@ -3,15 +3,21 @@
 import ctypes
 import os
 import platform
+import subprocess
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from pinprobe.environments import existing
+from pinprobe.environments.variables import device_variables
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.supervisor import machine
+from pinprobe.supervisor.target import BOOT
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
+from pinprobe.worker.backends.mlx.precision import uses_tf32
+from tests.backends.pairs import TORCH
 from tests.conftest import STOCK
 
 SPAWNS = """
@@ -79,3 +85,61 @@ def test_doctor_asks_the_python_itself_and_gives_the_rosetta_advice(mac, tmp_pat
     anaconda.chmod(0o755)
     with pytest.raises(BadInput, match=f"{anaconda} is built for Intel and runs under Rosetta"):
         existing.inspect(str(anaconda))
+
+
+@pytest.mark.parametrize(
+    ("chip", "macos", "variable", "device", "wanted"),
+    [
+        ("applegpu_g17s", "26.2", None, "gpu", True),
+        ("applegpu_g18g", "27.0.1", "1", "gpu", True),
+        ("applegpu_g17s", "26.2", "0", "gpu", False),
+        ("applegpu_g17s", "26.2", None, "cpu", False),
+        ("applegpu_g17s", "26.1", None, "gpu", False),
+        ("applegpu_g16s", "26.2", None, "gpu", False),
+    ],
+)
+def test_mlx_has_tf32_only_on_a_new_gpu(monkeypatch, chip, macos, variable, device, wanted):
+    monkeypatch.setattr(platform, "mac_ver", lambda: (macos, ("", "", ""), "arm64"))
+    monkeypatch.setattr(os, "environ", {"MLX_ENABLE_TF32": variable} if variable else {})
+    metal = SimpleNamespace(is_available=lambda: True, device_info=lambda: {"architecture": chip})
+    mx = SimpleNamespace(
+        gpu="gpu", default_device=lambda: SimpleNamespace(type=device), metal=metal
+    )
+    assert uses_tf32(mx) == wanted
+    metal.is_nax_available = lambda: False
+    assert not uses_tf32(mx)
+
+
+@pytest.mark.parametrize("name", ["PYTORCH_ENABLE_MPS_FALLBACK", "MLX_ENABLE_TF32"])
+def test_a_variable_that_says_how_the_gpu_computes_reaches_the_probe(monkeypatch, name):
+    monkeypatch.setenv(name, "1")
+    assert device_variables()[name] == "1"
+
+
+OLD_KERAS_ON_A_MAC = """
+    import json, runpy, sys
+    import torch
+
+    torch.backends.mps.is_available = lambda: True
+    boot, advice, hidden, script = sys.argv[1:]
+    exec(advice)
+    setup = json.dumps({"backend": "torch", "hide_plugin": hidden == "True"})
+    sys.argv = [boot, setup, script]
+    runpy.run_path(boot, run_name="__main__")
+"""
+
+
+@pytest.mark.slow
+def test_the_control_and_the_advice_keep_an_older_keras_off_mps(project):
+    python = project.matrix(TORCH | {"extra": ["keras==3.13.0"]}).python("torch")
+    driver = project.write("driver.py", OLD_KERAS_ON_A_MAC)
+    script = project.write("where.py", "import keras\nprint(keras.ops.zeros(1).device)")
+
+    def device(advice="", hidden=False):
+        command = [python, driver, BOOT, advice, str(hidden), script]
+        env = os.environ | {"KERAS_BACKEND": "torch"}
+        return subprocess.run(command, env=env, capture_output=True, text=True).stdout.strip()
+
+    assert device() == "", "Keras asks for MPS, which this build of torch lacks."
+    assert device(hidden=True) == "cpu"
+    assert device(advice=FRAMEWORKS["torch"].cpu_line("MPS")) == "cpu"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import Blame, Witness
 from pinprobe.model.record import Result
 from pinprobe.model.report import Chart, Finding, KnownDifference, Listing, Speed, Table, Training
@@ -63,4 +64,4 @@ def side_name(result: Result, side: str) -> str:
     """Return a witness's name as it follows a figure: "0.5 without the plugin"."""
     if side != "control":
         return f"on the baseline {result.baseline_id}"
-    return "without the plugin" if backend_of(result) == "tensorflow" else "on the CPU"
+    return FRAMEWORKS[backend_of(result)].control

@@ -10,7 +10,8 @@ from packaging.requirements import Requirement
 
 from pinprobe.environments import existing
 from pinprobe.environments.identity import local_wheels
-from pinprobe.environments.releases import BUILDS, PLUGINS
+from pinprobe.environments.releases import BUILDS
+from pinprobe.frameworks import FRAMEWORKS, PLUGINS
 from pinprobe.model.base import Backend
 from pinprobe.model.dependencies import Dependencies
 from pinprobe.support.errors import BadInput
@@ -46,7 +47,7 @@ class CurrentPins:
         local = [name for name, _, path in local_wheels(project.folders) if is_plugin(path)]
         plugins = [name for name in (*PLUGINS, *local, *project.plugins) if name in packages]
         plugins = [name for name in plugins if name.startswith("jax") == (chosen[0] == "jax")]
-        plugin = plugins[0] if plugins and chosen[0] in ("tensorflow", "jax") else None
+        plugin = plugins[0] if plugins and FRAMEWORKS[chosen[0]].plugin_folder else None
         return cls(project, packages, *chosen, plugin)
 
     def pin(self, name: str, version: str | None = None) -> str:

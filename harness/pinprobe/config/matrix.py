@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pinprobe.config import messages, sources, workloads
 from pinprobe.config.pairs import expand
 from pinprobe.config.schema import MatrixFile, WorkloadTable
-from pinprobe.environments.releases import PLUGINS
+from pinprobe.frameworks import PLUGINS
 from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.job import Pair, Workload
 from pinprobe.support.errors import BadInput

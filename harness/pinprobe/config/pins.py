@@ -9,6 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import Backend
 from pinprobe.model.job import Pin
 from pinprobe.support.errors import BadInput
@@ -52,7 +53,7 @@ def plugin_pin(text: str, folder: Path, backend: Backend = "tensorflow") -> Pin:
             f"Apple's newest, write \"{METAL}\" with an 'id'."
         )
     version = _bare(text)
-    if version and backend not in ("tensorflow", "jax"):
+    if version and not FRAMEWORKS[backend].plugin_folder:
         raise BadInput(f"{backend} needs no plugin for Apple's GPU. Leave the key out.")
     return requirement(f"{backend}-metal=={version}" if version else text, folder)
 

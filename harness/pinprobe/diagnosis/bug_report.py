@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pinprobe.diagnosis import wording
 from pinprobe.diagnosis.localise import Located
-from pinprobe.model.base import FRAMEWORKS
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.report import Finding, Row
 from pinprobe.report.recommend import install_command
@@ -116,7 +116,7 @@ def _install(row: Row) -> Iterator[str]:
     else:
         plugin = f" with {row.plugin_name} {row.plugin}" if row.plugin else ""
         yield markdown(
-            f"The pins don't resolve: {FRAMEWORKS[row.backend]} {row.tensorflow}{plugin}."
+            f"The pins don't resolve: {FRAMEWORKS[row.backend].title} {row.tensorflow}{plugin}."
         )
 
 

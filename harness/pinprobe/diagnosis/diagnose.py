@@ -18,6 +18,7 @@ from pinprobe.diagnosis.trial import CheckRunner
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.releases import DISTRIBUTIONS
 from pinprobe.environments.uv import NoEnvironment
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.report import Finding, Row
@@ -109,7 +110,7 @@ def _good_side(subject: Subject) -> GoodSide | None:
     if subject.has_plugin and (
         finding.blames == "plugin" or not (finding.blames or runner.baseline)
     ):
-        name = "without the plugin" if subject.pair.backend == "tensorflow" else "on the CPU"
+        name = FRAMEWORKS[subject.pair.backend].control
         return GoodSide(replace(subject.target, hide_plugin=True), name)
     if runner.baseline and subject.baseline_lock:
         ours, theirs = subject.lock, subject.baseline_lock

@@ -14,19 +14,18 @@ from typing import get_args
 from packaging.utils import canonicalize_name
 
 from pinprobe.environments import releases
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import Backend
 from pinprobe.model.job import Pair, Pin
 from pinprobe.model.record import Lock
 from pinprobe.support import processes, system
 from pinprobe.support.errors import BadInput
-from pinprobe.worker.backends.tensorflow.loading import PLUGIN_FOLDER
 
 ASK = (
     "import json, platform, sys; "
     "print(json.dumps([sys.version_info[:2], sys.path[1:], sys.platform, platform.machine()]))"
 )
 ID = "environment"
-PLUGIN_FOLDERS = {"tensorflow": PLUGIN_FOLDER, "jax": "jax_plugins"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def inspect(given: str | None, backend: str | None = None) -> Existing:
         )
     backend, owner = chosen
     pins = {n: Pin(name=n, text=f"{n}=={d.version}", version=d.version) for n, d in found.items()}
-    folder = PLUGIN_FOLDERS.get(backend)
+    folder = FRAMEWORKS[backend].plugin_folder
     plugins = [name for name in found if folder and _holds(found[name], f"{folder}/")]
     pair = Pair(
         id=ID,
@@ -68,7 +67,7 @@ def inspect(given: str | None, backend: str | None = None) -> Existing:
         python=version,
         baseline=ID,
     )
-    companions = [name for name in releases.COMPANIONS[backend] if name in pins]
+    companions = [name for name in FRAMEWORKS[backend].companions if name in pins]
     lock = Lock.model_validate(
         {
             "platform": platform,

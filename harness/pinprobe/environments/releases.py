@@ -10,21 +10,13 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import Platform
 from pinprobe.model.job import Pair, Pin
 
 DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-cpu-aws", "tensorflow-macos")
 BUILDS = (*DISTRIBUTIONS, "tensorflow-intel", "tensorflow-gpu", "tensorflow-rocm", "tf-nightly")
 """All that install the `tensorflow` package, of which an environment can hold one."""
-PLUGINS = ("tensorflow-metal", "jax-metal", "intel-extension-for-tensorflow", "zentf")
-"""Known by name in a project's file. Others are known by their files, or by a pair's `plugin`."""
-COMPANIONS = {
-    "tensorflow": (),
-    "jax": ("keras",),
-    "torch": ("keras",),
-    "mlx": ("keras", "keras-mlx"),
-}
-"""What Keras needs on each back end, and the back end doesn't bring."""
 CAPS = [
     ("<2.8.0a0", "protobuf<=3.20.3"),
     (">=2.8.0a0,<=2.9.0", "protobuf<=3.19.6"),
@@ -54,7 +46,7 @@ def requirements(pair: Pair, platform: Platform) -> list[str]:
     if pair.backend == "mlx" and platform != "macos-arm64":
         written[0] = re.sub(r"^mlx(?![\w\[-])", "mlx[cpu]", written[0])  # It has no default there.
     named = {pin.name for pin in pair.pins}
-    return written + [name for name in COMPANIONS[pair.backend] if name not in named]
+    return written + [name for name in FRAMEWORKS[pair.backend].companions if name not in named]
 
 
 def known_caps(version: str) -> list[str]:

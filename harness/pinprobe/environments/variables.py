@@ -6,14 +6,17 @@ from pathlib import Path
 
 from pinprobe.environments import bytecode
 from pinprobe.environments.index.settings import uv_index_variables
+from pinprobe.frameworks import FRAMEWORKS
 
 BASIC = ("HOME", "USER", "LOGNAME", "PATH", "LANG", "LC_*", "TMPDIR", "XDG_*_HOME")
 NETWORK = ("*_PROXY", "*_proxy", "SSL_CERT_*", "SSL_CLIENT_CERT", "*_CA_BUNDLE", "NETRC")
 DEVICE = (
     *("CUDA_*", "TPU_*", "NVIDIA_VISIBLE_DEVICES", "ROCR_*", "HIP_*"),
     *("LD_LIBRARY_PATH", "DYLD_*LIBRARY_PATH", "XLA_FLAGS", "CUDNN_*", "ROCM_*", "ONEAPI_ROOT"),
+    "NVIDIA_TF32_OVERRIDE",
+    *(pattern for framework in FRAMEWORKS.values() for pattern in framework.variables),
 )
-"""What selects a device, or locates its toolkit."""
+"""What selects a device, says how it computes, or locates its toolkit."""
 UV = (
     *("UV_CACHE_DIR", "UV_LINK_MODE", "UV_CONFIG_FILE", "UV_NO_CONFIG", "UV_EXCLUDE_NEWER"),
     *("UV_HTTP_*", "UV_OFFLINE", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_INSECURE_HOST"),

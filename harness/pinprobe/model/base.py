@@ -23,12 +23,6 @@ Kind = Literal[
     "plugin-idle",
 ]
 
-FRAMEWORKS: dict[str, str] = {
-    "tensorflow": "TensorFlow",
-    "jax": "JAX",
-    "torch": "PyTorch",
-    "mlx": "MLX",
-}
 PLATFORMS: tuple[Platform, ...] = get_args(Platform)
 KINDS: tuple[Kind, ...] = get_args(Kind)
 """Worst first."""

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pinprobe.checks.registry import is_static
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.report import Report, Row
 from pinprobe.report.causes import Cause, baseline_of, causes
 from pinprobe.report.recommend import SERIOUS
@@ -105,7 +106,8 @@ def _lead(row: Row, found: list[Cause]) -> str:
 
 
 def uses_metal(row: Row) -> bool:
-    return row.platform == "macos-arm64" and (bool(row.plugin) or row.backend in ("torch", "mlx"))
+    needs_plugin = FRAMEWORKS[row.backend].plugin_folder is not None
+    return row.platform == "macos-arm64" and (bool(row.plugin) or not needs_plugin)
 
 
 def _step(row: Row, report: Report) -> NextStep | None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from pinprobe.checks.registry import is_static
 from pinprobe.environments.releases import BUILDS
-from pinprobe.model.base import FRAMEWORKS, KINDS
+from pinprobe.frameworks import FRAMEWORKS
+from pinprobe.model.base import KINDS
 from pinprobe.model.report import Finding, Row
 from pinprobe.report.recommend import AGAINST_TIME, DECISIVE
 from pinprobe.report.words import plain, sentence
@@ -88,7 +89,7 @@ def _title(findings: list[Finding], op: object) -> str:
 
 def whose(row: Row, finding: Finding, baseline: Row | None) -> str:
     """The framework is named only where it is what differs, or where nothing else can be."""
-    framework = FRAMEWORKS[row.backend]
+    framework = FRAMEWORKS[row.backend].title
     if finding.blames is None or finding.kind == "plugin-idle":
         return ""
     if finding.blames == "plugin" and is_static(finding.check):
@@ -127,7 +128,7 @@ def differences(row: Row, baseline: Row) -> Iterator[str]:
     def framework(each: Row) -> str:
         names = BUILDS if each.backend == "tensorflow" else (each.backend,)
         version = next((each.lock[name] for name in names if name in each.lock), each.tensorflow)
-        return f"{FRAMEWORKS[each.backend]} {version}"
+        return f"{FRAMEWORKS[each.backend].title} {version}"
 
     if framework(row) != framework(baseline):
         yield f"{framework(row)} in place of {framework(baseline)}"

@@ -1,7 +1,7 @@
 """What people read beside the ids and kinds of the JSON."""
 
 from pinprobe.checks.registry import CHECKS
-from pinprobe.model.base import FRAMEWORKS
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.report import Row
 
 VERDICTS = {
@@ -67,7 +67,7 @@ def machine_of(platform: str | None) -> str:
 
 def title(row: Row) -> str:
     """As in "TensorFlow 2.14 + tensorflow-metal 1.1.0, Apple silicon"."""
-    name = f"{FRAMEWORKS[row.backend]} {_version(row, row.backend, row.tensorflow)}"
+    name = f"{FRAMEWORKS[row.backend].title} {_version(row, row.backend, row.tensorflow)}"
     if row.backend != "tensorflow":
         name = f"Keras {row.lock.get('keras', '3')} on {name}"
     if row.plugin_name:

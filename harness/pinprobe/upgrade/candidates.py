@@ -11,7 +11,8 @@ from packaging.version import Version
 from pinprobe.config import pins
 from pinprobe.config.current import CurrentPins, Table, is_plugin, pair_keys
 from pinprobe.environments.index.listing import releases
-from pinprobe.environments.releases import BUILDS, PLUGINS
+from pinprobe.environments.releases import BUILDS
+from pinprobe.frameworks import PLUGINS
 from pinprobe.model.base import Backend, Platform
 from pinprobe.model.job import Pin
 from pinprobe.support.errors import BadInput, Incomplete

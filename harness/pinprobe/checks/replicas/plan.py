@@ -7,6 +7,7 @@ import numpy as np
 from pinprobe.checks.failures import excuse, gist
 from pinprobe.checks.replicas.judge import mismatches
 from pinprobe.checks.replicas.record import Mismatch, Untested
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.record import Failure, Side, Trace, Traces
 from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.protocol import Event, Gap, Skipped
@@ -22,7 +23,7 @@ REQUESTS = {
 
 
 def measure(sides: Sides) -> Traces:
-    if sides.targets.subject.backend != "tensorflow":
+    if not FRAMEWORKS[sides.targets.subject.backend].has_replicas:
         skipped = Skipped("Not applicable: replicas are only built on TensorFlow.")
         return Traces(subject=Trace(events=[skipped]))
     subject = _side(sides, "subject")

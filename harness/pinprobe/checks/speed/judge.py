@@ -13,6 +13,7 @@ from pinprobe.checks.speed import causes as slowdowns
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import Ratio, paired_ratio, pooled
 from pinprobe.model import codes
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Side, Trace, Traces
 from pinprobe.model.report import Finding, Speed
@@ -26,11 +27,6 @@ ROUGH = 0.15
 """The margin that is enough for a ratio far from the limit."""
 FUSED_RECURRENT = re.compile(r"RNN|LSTM|GRU", re.IGNORECASE)
 VERDICTLESS = ("input", "cached")
-ON_THE_CPU = {
-    "jax": 'os.environ["JAX_PLATFORMS"] = "cpu"  # before importing keras',
-    "torch": 'os.environ["KERAS_TORCH_DEVICE"] = "cpu"  # before importing keras',
-    "mlx": "import mlx.core as mx; mx.set_default_device(mx.cpu)",
-}
 
 
 @dataclass(frozen=True)
@@ -248,14 +244,11 @@ def _advice(result: Result, timed: list[Race]) -> list[str]:
 
 
 def cpu_line(trace: Trace) -> str:
-    kinds = {device.type for device in trace.runtime.devices} if trace.runtime else set()
-    if trace.runtime and trace.runtime.backend in ON_THE_CPU:
-        return ON_THE_CPU[trace.runtime.backend]
-    if "GPU" in kinds:
-        return 'tf.config.set_visible_devices([], "GPU")'
-    if kinds - {"CPU"}:
-        return 'tf.device("/CPU:0").__enter__()'
-    return 'tf.config.optimizer.set_experimental_options({"use_plugin_optimizers": False})'
+    """Return the line of Python that keeps a script off this side's device."""
+    runtime = trace.runtime
+    kinds = sorted({device.type for device in runtime.devices} - {"CPU"}) if runtime else []
+    framework = FRAMEWORKS[runtime.backend if runtime else "tensorflow"]
+    return framework.cpu_line("GPU" if "GPU" in kinds else next(iter(kinds), "CPU"))
 
 
 def _covered(result: Result, rows: list[Speed]) -> str:

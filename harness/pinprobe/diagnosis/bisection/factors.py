@@ -10,13 +10,13 @@ from packaging.requirements import Requirement
 from pinprobe.config.pins import requirement, tensorflow_pin
 from pinprobe.environments import releases
 from pinprobe.environments.identity import content
+from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import Backend
 from pinprobe.model.job import Pair, Pin
 from pinprobe.model.record import Lock
 
 Role = Literal["plugin", "package", "tensorflow", "python", "variable"]
 LIKELY = ("keras", "tf-keras", "numpy", "protobuf")
-PARTS = {"jax": {"jax", "jaxlib"}, "torch": {"torch"}, "mlx": {"mlx", "mlx-cpu", "mlx-metal"}}
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _packages(good: End, bad: End) -> Iterator[Factor]:
 
 def _parts(pair: Pair) -> set[str]:
     """The packages that are released together with a framework other than TensorFlow."""
-    return PARTS.get(pair.backend, set())
+    return set(FRAMEWORKS[pair.backend].parts)
 
 
 def mixtures(

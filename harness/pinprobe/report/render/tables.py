@@ -6,7 +6,8 @@ from contextlib import suppress
 from packaging.version import InvalidVersion, Version
 
 from pinprobe.checks.registry import CHECKS, is_static
-from pinprobe.model.base import FRAMEWORKS, KINDS
+from pinprobe.frameworks import FRAMEWORKS
+from pinprobe.model.base import KINDS
 from pinprobe.model.report import Cell, Report, Row, Speed, SpeedTable, Table
 from pinprobe.report.answers import Answer
 from pinprobe.report.words import PLATFORMS, named, plain
@@ -68,7 +69,7 @@ def release_grids(report: Report) -> list[Table]:
             [release, *(" / ".join(verdicts.get((release, v), [NOTHING])) for v in versions)]
             for release in releases
         ]
-        name = FRAMEWORKS[rows[0].backend]
+        name = FRAMEWORKS[rows[0].backend].title
         tables.append(
             Table(title=f"{name} against {plugin}", columns=[name, *versions], rows=lines)
         )
@@ -122,7 +123,7 @@ def _across(against: str, platform: str | None, timed: list[SpeedTable]) -> Tabl
 
 
 def speeds(row: Row, timed: Sequence[Speed]) -> Table:
-    alone = "without the plugin" if row.backend == "tensorflow" else "on the CPU"
+    alone = FRAMEWORKS[row.backend].control
     rows = [
         [
             speed.entry,

@@ -10,6 +10,7 @@ import mlx.core as mx
 from ...protocol import Device, Setup
 from ..keras3.backend import CPU, Ran
 from ..keras3.stateless import Stateless
+from .precision import uses_tf32
 
 SAMPLERS = "uniform normal truncated_normal randint bernoulli categorical permutation gumbel"
 
@@ -19,7 +20,7 @@ class Mlx(Stateless):
     jit = staticmethod(mx.compile)
 
     def __init__(self, setup: Setup) -> None:
-        super().__init__(setup, mx.__version__, Device(_type()))
+        super().__init__(setup, mx.__version__, Device(_type()), uses_tf32(mx))
 
     def to_array(self, tensor: Any) -> Any:
         if isinstance(tensor, mx.array):

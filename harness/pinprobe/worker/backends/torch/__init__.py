@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from ...patching import when_imported
 from ...protocol import Setup
 
 if TYPE_CHECKING:
@@ -14,6 +15,14 @@ if TYPE_CHECKING:
 def load(setup: Setup) -> Backend:
     if setup.hide_plugin:
         os.environ["KERAS_TORCH_DEVICE"] = "cpu"
+        when_imported("torch", hide_devices)
     from .backend import Torch
 
     return Torch(setup)
+
+
+def hide_devices(torch: Any) -> None:
+    """Make torch deny having a GPU. Keras before 3.14 asks it, and ignores KERAS_TORCH_DEVICE."""
+    for module in (torch.backends.mps, getattr(torch, "mps", None), getattr(torch, "xpu", None)):
+        if module is not None:
+            module.is_available = lambda: False
