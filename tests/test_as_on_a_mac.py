@@ -1,9 +1,11 @@
 """What macOS does differently, brought about on Linux. Nothing here is run on a Mac."""
 
 import ctypes
+import json
 import os
 import platform
 import subprocess
+import sys
 from types import SimpleNamespace
 
 import psutil
@@ -143,3 +145,38 @@ def test_the_control_and_the_advice_keep_an_older_keras_off_mps(project):
     assert device() == "", "Keras asks for MPS, which this build of torch lacks."
     assert device(hidden=True) == "cpu"
     assert device(advice=FRAMEWORKS["torch"].cpu_line("MPS")) == "cpu"
+
+
+ON_MACOS_27 = """
+    import resource, sys
+    import psutil
+
+    def fail(*_):
+        raise RuntimeError("host_statistics64(HOST_VM_INFO64) syscall failed")
+
+    psutil.virtual_memory = psutil.cpu_count = psutil.Process.memory_info = fail
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+    from pinprobe import cli
+
+    sys.exit(cli.main(sys.argv[1:]))
+"""
+OPENS_MANY = """
+    import os
+
+    files = [open(os.devnull) for _ in range(300)]
+
+    def make_step():
+        return lambda: 1.0
+"""
+
+
+def test_a_run_survives_failed_measurements_and_a_limit_of_256_files(project):
+    project.write("step.py", OPENS_MANY)
+    project.matrix(STOCK, workloads=["step.py"], checks=["numerics", "memory"])
+    command = [sys.executable, project.write("driver.py", ON_MACOS_27), "run", "--json"]
+    done = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    [row] = json.loads(done.stdout)["pairs"]
+    numerics, memory = row["cells"]
+    assert (row["findings"], numerics["finished"], memory["finished"]) == ([], True, True)
+    assert "didn't give the process's size" in memory["gaps"][0]

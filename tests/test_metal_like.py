@@ -35,3 +35,11 @@ def test_a_leak_and_a_slow_kernel_are_the_plugins(project, command, fault, check
     python = [project.python(pair["id"])] * (command == "doctor")
     [row] = project.rows(command, *python, f"--check={check}", f"--workload={SEQUENCES}").values()
     assert [(f["kind"], f["blames"]) for f in row["findings"]] == [(kind, "plugin")]
+
+
+def test_a_fault_in_the_one_gpus_arithmetic_is_no_mismatch_of_replicas(project):
+    project.matrix(toy("metal-like-gradient"), workloads=[DENSE])
+    [row] = project.rows("run", "--check=replicas").values()
+    [cell] = row["cells"]
+    assert (row["findings"], cell["verdict"]) == ([], "ok")
+    assert any("Neither uses the GPU" in note for note in cell["notes"])

@@ -27,6 +27,7 @@ from pinprobe.cli import (
     run,
     schema,
 )
+from pinprobe.support import system
 from pinprobe.support.errors import Incomplete, PinprobeError
 from pinprobe.support.text import printable
 
@@ -90,6 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # JSON is UTF-8 in any locale. Other text makes do with what the terminal can show.
         as_json = getattr(args, "json", False)
         sys.stdout.reconfigure(encoding="utf-8" if as_json else None, errors="replace")
+    system.allow_more_open_files()
     before = {number: signal.signal(number, _interrupt) for number in _stop_signals()}
     try:
         code: int = args.execute(args)

@@ -66,8 +66,8 @@ def _current_runs(records: list[Record], present: Present) -> set[str]:
 
 @contextmanager
 def no_run_in_progress() -> Iterator[None]:
-    with machine.runs_in_progress() as count:
-        if count:
+    with machine.runs_in_progress() as running:
+        if running:
             raise Incomplete(
                 "A run is in progress on this machine, and may need any environment, so nothing "
                 "was removed. Clean again when it has ended."
@@ -84,4 +84,4 @@ def remove(environments: Sequence[Path], runs: Sequence[Path] = ()) -> None:
         shutil.rmtree(folder)
     bytecode.prune(environments_dir())
     if not inventory.environments():
-        cache.prune(most=0, in_use=0)
+        cache.prune(most=0)

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import get_args
 
 from pinprobe.checks.base import Check
 from pinprobe.checks.cells import judge_result
 from pinprobe.checks.failures import gist
-from pinprobe.model.record import Result
-from pinprobe.supervisor.sides import Sides
+from pinprobe.model.record import Result, Side
+from pinprobe.supervisor.sides import Seen, Sides
 from pinprobe.worker.protocol import Gap
 
 FROM_A_USED_WORKER = {"crashes", "hangs", "leaks"}
@@ -15,10 +16,32 @@ FROM_A_USED_WORKER = {"crashes", "hangs", "leaks"}
 
 
 def run_check(check: Check, sides: Sides) -> Result:
-    """A hang, and what may come from a used worker or an outdated witness, is measured again."""
+    """Measure a check. If memory ran short, measure it again with no other worker alive."""
     if not check.needs_baseline:
-        sides = replace(sides, targets=replace(sides.targets, baseline=None))
+        sides = _without_baseline(sides)
+    with sides.pool.gate.passed():
+        result = _confirmed(check, sides)
+    if not sides.seen.short_of_memory:
+        return result
+    with sides.pool.emptied():
+        sides = replace(sides.anew(*get_args(Side)), seen=Seen(sides.seen.accelerated))
+        result = _measured(check, sides)
+        # Sides that are timed in turns must all be alive, which a user's run doesn't need.
+        if check.timed and sides.seen.short_of_memory and sides.targets.baseline:
+            result = _measured(check, _without_baseline(sides))
+            result.no_baseline = "the two don't fit in memory together"
+    return result
+
+
+def _without_baseline(sides: Sides) -> Sides:
+    return replace(sides, targets=replace(sides.targets, baseline=None))
+
+
+def _confirmed(check: Check, sides: Sides) -> Result:
+    """Measure again a hang, and what may come from a used worker or an outdated witness."""
     result = _measured(check, sides)
+    if sides.seen.short_of_memory:
+        return result
     with sides.processor():
         judged = judge_result(result)
     doubted = any(judged.cell.figures.values()) or FROM_A_USED_WORKER & {

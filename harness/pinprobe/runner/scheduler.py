@@ -12,6 +12,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.job import Workload
 from pinprobe.runner.job import Job, more_follows_the_first
+from pinprobe.supervisor.crowding import MOST_ON_A_DEVICE
 from pinprobe.supervisor.pool import environment_of, group_of
 from pinprobe.worker.protocol import Request
 
@@ -136,13 +137,17 @@ def _ordered(jobs: Sequence[Job], room: int) -> Iterator[Step]:
         for group in dict.fromkeys(step.queue[1] for step in steps):
             groups[group].append([step for step in steps if step.queue[1] == group])
     batch: list[Step] = []
-    workers = 0
+    workers = on_device = 0
     for steps in (steps for group in groups.values() for steps in group):
-        more = (1 + bool(steps[0].job.pair.plugin)) * bool(steps[0].job.target)
-        if workers + more > room:
-            yield from sorted(batch, key=_urgency)
-            batch, workers = [], 0
-        batch, workers = batch + steps, workers + more
+        job = steps[0].job
+        if job.target:
+            has_device = bool(job.pair.plugin or job.record.machine.gpu)
+            more = 2 if job.pair.plugin else 1
+            if workers + more > room or on_device + has_device >= MOST_ON_A_DEVICE:
+                yield from sorted(batch, key=_urgency)
+                batch, workers, on_device = [], 0, 0
+            workers, on_device = workers + more, on_device + has_device
+        batch += steps
     yield from sorted(batch, key=_urgency)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Iterator, Sequence
+from math import inf
 from pathlib import Path
 
 from pinprobe.environments.cache import EnvironmentCache, add_user
@@ -14,7 +15,7 @@ from pinprobe.supervisor.pool import Pool
 from pinprobe.supervisor.sides import Sides, Targets
 from pinprobe.supervisor.target import Target
 from pinprobe.supervisor.worker import Budget
-from pinprobe.support import privacy
+from pinprobe.support import privacy, system
 from pinprobe.worker.protocol import Request
 
 
@@ -64,7 +65,6 @@ class Session:
 
     def close(self) -> None:
         self.pool.close()
-        cache.prune()
 
     def _built(self, pair: Pair, lock: Lock) -> Target:
         if pair.environment:
@@ -87,7 +87,19 @@ class Session:
 def open_session(
     pairs: Sequence[Pair], settings: Settings, stop: threading.Event | None = None
 ) -> Iterator[Session]:
-    with machine.scratch() as scratch:
+    with run_folder() as scratch:
         session = Session(pairs, settings, scratch, stop or threading.Event())
         with contextlib.closing(session):
             yield session
+
+
+@contextlib.contextmanager
+def run_folder() -> Iterator[Path]:
+    """Yield a run's scratch folder. Afterwards, cut the cache of results back to its size."""
+    system.allow_more_open_files()
+    try:
+        with machine.scratch() as scratch:
+            yield scratch
+    finally:
+        with contextlib.suppress(OSError), machine.runs_in_progress() as began:
+            cache.prune(needed_since=min(began, default=inf))

@@ -7,10 +7,11 @@ import threading
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from math import inf
 from pathlib import Path
 
 from pinprobe.environments.variables import device_variables
@@ -23,8 +24,7 @@ from pinprobe.support.system import this_machine
 from pinprobe.worker.protocol import Request
 
 LARGEST = 2_000_000_000
-IN_USE_SECONDS = 3600
-"""Past LARGEST bytes the oldest results go, but none that a run may still be reading."""
+"""The most bytes of results that are kept once no run is in progress."""
 TRACE = "trace.json"
 NAMES = "[0-9a-f]" * 16 + "-*"
 
@@ -100,11 +100,19 @@ def _store(key: str, outcome: Outcome) -> Outcome:
     return replace(outcome, folder=folder)
 
 
-def prune(most: int = LARGEST, in_use: float = IN_USE_SECONDS) -> None:
-    with suppress(FileNotFoundError):  # Another run may be pruning too.
-        traces = results_dir().glob(f"{NAMES}/{TRACE}")
-        for used, path in sorted(((path.stat().st_mtime, path) for path in traces), reverse=True):
-            most -= sum(file.stat().st_size for file in path.parent.iterdir())
-            if most < 0 and time.time() - used >= in_use:
-                path.unlink()
-                shutil.rmtree(path.parent, ignore_errors=True)
+def prune(most: int = LARGEST, needed_since: float = inf) -> None:
+    """Keep the most recently used results that fit in `most` bytes, and those used since a time."""
+    for used, folder in sorted(_last_uses(), reverse=True):
+        with suppress(FileNotFoundError):
+            held = sum(file.lstat().st_size for file in folder.rglob("*"))
+            if held <= most or used >= needed_since:
+                most -= held
+            else:
+                (folder / TRACE).unlink()  # First, so that no run recalls half of it.
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _last_uses() -> Iterator[tuple[float, Path]]:
+    for folder in results_dir().glob(NAMES):
+        with suppress(FileNotFoundError):
+            yield (folder / TRACE).stat().st_mtime, folder

@@ -44,18 +44,21 @@ def timing_waits() -> bool:
 
 
 @contextlib.contextmanager
-def runs_in_progress() -> Iterator[int]:
-    """Their number. No other can start inside the block, and what killed ones left is removed."""
+def runs_in_progress() -> Iterator[list[float]]:
+    """Yield the times at which the live runs began, and let no other begin inside the block.
+
+    What killed runs have left is removed.
+    """
     with _held(cache_dir() / "scratch.lock"):
-        alive = 0
+        began = []
         # Only folders with our lock file in them: PINPROBE_CACHE may name any folder.
         for lock in cache_dir().glob(f"scratch/*/{HELD}"):
             with contextlib.suppress(OSError), lock.open() as file:
                 if try_lock(file):
                     _remove(lock.parent)
                 else:
-                    alive += 1
-        yield alive
+                    began.append(lock.stat().st_mtime)
+        yield began
 
 
 @contextlib.contextmanager

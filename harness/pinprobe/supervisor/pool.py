@@ -2,15 +2,15 @@
 
 import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import psutil
-
 from pinprobe.model.job import Workload
+from pinprobe.supervisor.crowding import MOST_ON_A_DEVICE, Gate
 from pinprobe.supervisor.target import Target
 from pinprobe.supervisor.worker import Worker
+from pinprobe.support import system
 from pinprobe.support.processes import Cancelled
 from pinprobe.worker.protocol import Request, Runtime
 
@@ -51,22 +51,34 @@ def key_of(target: Target, workload: Workload | None, request: Request) -> Key:
     return Key(*place, request.worker_label(), request.logical_cpus(), target.numpy_data)
 
 
+@dataclass(frozen=True)
+class _Loan:
+    """Who has taken a worker, and for what."""
+
+    key: Key
+    fresh: bool
+    thread: int
+
+
 class Pool:
     def __init__(self, scratch: Path, stop: threading.Event, jobs: int) -> None:
         self.scratch, self.stop, self.capacity = scratch, stop, WORKERS_PER_JOB * jobs
+        self.gate = Gate(stop)
         self._idle: dict[Key, Worker] = {}
         """Least recently used first."""
-        self._busy: dict[Worker, Key | None] = {}
-        """A fresh worker has no key, since nobody waits for it."""
+        self._busy: dict[Worker, _Loan] = {}
+        self._has_device: dict[str, bool] = {}
+        """For each environment that has been loaded, whether it found a device."""
+        self._is_emptied = False
         self._changed = threading.Condition()
 
     def take(
         self, target: Target, workload: Workload | None, request: Request, fresh: bool = False
     ) -> Worker:
-        """The resident worker once it is free, or a new one. Hand it to `give_back`."""
+        """Return the resident worker once it is free, or a new one. Hand it to `give_back`."""
         key, file = key_of(target, workload, request), workload and workload.file
         with self._changed:
-            while not fresh and key in self._busy.values():
+            while self._must_wait(key, fresh):
                 if self.stop.is_set():
                     raise Cancelled
                 self._changed.wait(0.2)
@@ -76,34 +88,31 @@ class Pool:
                 if not worker.alive or (file and not request.can_follow(earlier, file)):
                     worker.close()
                     worker = None
-            while not worker and self._idle and self._is_full(fresh or bool(key.label)):
-                self._idle.pop(next(iter(self._idle))).close()
-            target = replace(target, env=(workload.env if workload else {}) | target.env)
-            project = workload.project if workload and not workload.builtin else None
-            worker = worker or Worker(target, project, key.logical_cpus, self.scratch, self.stop)
-            self._busy[worker] = None if fresh else key
+            if not worker:
+                self._make_room(key, brief=fresh or bool(key.label))
+                target = replace(target, env=(workload.env if workload else {}) | target.env)
+                project = workload.project if workload and not workload.builtin else None
+                worker = Worker(target, project, key.logical_cpus, self.scratch, self.stop)
+            self._busy[worker] = _Loan(key, fresh, threading.get_ident())
             return worker
-
-    def _is_full(self, brief: bool) -> bool:
-        """A worker that soon ends takes no resident's place while memory lasts."""
-        count = len(self._idle) + len(self._busy)
-        spare = brief and psutil.virtual_memory().available > 2 * WORKER_BYTES
-        return count >= self.capacity + SIDES * spare
 
     def give_back(self, worker: Worker, reusable: bool) -> None:
         with self._changed:
-            key = self._busy.pop(worker)
-            if key and reusable and worker.alive:
-                self._idle[key] = worker
+            self._learn_devices()
+            loan = self._busy.pop(worker)
+            if reusable and worker.alive and not (loan.fresh or self._is_emptied):
+                self._idle[loan.key] = worker
             else:
                 worker.close()
             self._changed.notify_all()
 
     def start_ahead(self, target: Target, workload: Workload | None, request: Request) -> None:
         """Import the framework for a task that is to come, if there is room."""
+        key = key_of(target, workload, request)
         with self._changed:
-            there = [*self._idle, *self._busy.values()]
-            if key_of(target, workload, request) in there or len(there) >= self.capacity:
+            there = self._keys()
+            is_full = len(there) >= self.capacity or self._device_is_full(key, there)
+            if key in there or is_full or self._is_emptied:
                 return
             worker = self.take(target, workload, request)
         try:
@@ -111,6 +120,54 @@ class Pool:
                 worker.wait(Runtime)
         finally:
             self.give_back(worker, worker.runtime is not None)
+
+    @contextlib.contextmanager
+    def emptied(self) -> Iterator[None]:
+        """Wait for the other checks to end. Inside the block, a worker has the machine's memory."""
+        with self.gate.passed(alone=True):
+            with self._changed:
+                self._is_emptied = True
+                self.close()
+            try:
+                yield
+            finally:
+                self._is_emptied = False
+
+    def _must_wait(self, key: Key, fresh: bool) -> bool:
+        loans = self._busy.values()
+        if not fresh and any(loan.key == key and not loan.fresh for loan in loans):
+            return True
+        # Sides that take turns must all be alive, and two holders must not wait for each other.
+        if any(loan.thread == threading.get_ident() for loan in loans):
+            return False
+        if self._is_emptied:
+            return bool(loans)
+        return self._device_is_full(key, [loan.key for loan in loans])
+
+    def _make_room(self, key: Key, brief: bool) -> None:
+        """Close the longest idle workers. One that soon ends displaces none while memory lasts."""
+        for idle in [idle for idle in self._idle if self._uses_device(idle)]:
+            if self._device_is_full(key, self._keys()):
+                self._idle.pop(idle).close()
+        spare = brief and (system.available_memory() or 0) > 2 * WORKER_BYTES
+        while self._idle and len(self._keys()) >= self.capacity + (SIDES if spare else 0):
+            self._idle.pop(next(iter(self._idle))).close()
+
+    def _keys(self) -> list[Key]:
+        return [*self._idle, *(loan.key for loan in self._busy.values())]
+
+    def _device_is_full(self, key: Key, there: list[Key]) -> bool:
+        self._learn_devices()
+        return self._uses_device(key) and sum(map(self._uses_device, there)) >= MOST_ON_A_DEVICE
+
+    def _uses_device(self, key: Key) -> bool:
+        """Until an environment has been loaded, it is taken to have a device."""
+        return not key.hide_plugin and self._has_device.get(key.environment, True)
+
+    def _learn_devices(self) -> None:
+        for worker, loan in self._busy.items():
+            if (runtime := worker.runtime) and not loan.key.hide_plugin:
+                self._has_device[loan.key.environment] = runtime.has_device
 
     def keep_only(self, needed: Callable[[Key], bool]) -> None:
         with self._changed:

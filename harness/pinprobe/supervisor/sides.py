@@ -13,6 +13,7 @@ from pinprobe.model.job import Settings, Workload
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor import cache, machine
 from pinprobe.supervisor.cache import Outcome, TaskCache
+from pinprobe.supervisor.crowding import ran_short
 from pinprobe.supervisor.pool import Pool
 from pinprobe.supervisor.target import Target, tasks_folder
 from pinprobe.supervisor.worker import Budget, Worker
@@ -40,6 +41,7 @@ class Seen:
     used_worker: bool = False
     """The subject ran in a worker that had done other tasks."""
     recalled: bool = False
+    short_of_memory: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ class Sides:
             again=again,
         )
         failure = outcome.trace.failure
+        self.seen.short_of_memory |= ran_short(outcome.trace)
         if side == "subject":  # Another pair may have asked for it first, as its baseline.
             self.seen.used_worker |= outcome.used_worker
         elif outcome.used_worker and failure and failure.cause != "timeout":
@@ -133,7 +136,9 @@ class Sides:
 
     def finish(self, side: Side, worker: Worker, alone: bool = False) -> Trace:
         worker.wait(Done, alone)
-        return worker.finish(Path(f"{self.logs}-{side}.log"))
+        trace = worker.finish(Path(f"{self.logs}-{side}.log"))
+        self.seen.short_of_memory |= ran_short(trace)
+        return trace
 
     def processor(self, alone: bool = False) -> contextlib.AbstractContextManager[None]:
         """Hold it for work of the harness's own, or alone for timing."""

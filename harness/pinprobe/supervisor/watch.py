@@ -1,6 +1,5 @@
 """Decide when a silent worker has hung, or a growing one must be stopped."""
 
-import contextlib
 import time
 from collections import deque
 from math import inf
@@ -15,6 +14,7 @@ from pinprobe.support.units import size
 BUSY_SHARE = 0.05
 """Below this share of one core, a process is idle. Polling in a loop takes far less."""
 BUSY_PATIENCE = 10
+NEW_PROCESS_SECONDS = 1.0
 LONGEST_TICK = 2.0
 """A longer gap between two looks means that the machine slept, and doesn't count."""
 
@@ -29,7 +29,9 @@ class Watch:
         self.peak = 0
         self.cores = 0.0
         """How many it kept busy before the last look."""
-        self._cpu = 0.0
+        self._cpu: dict[psutil.Process, float] = {}
+        self._done = 0.0
+        """All the work that it has been seen to do, in seconds of one core. It never falls."""
         self._sizes: deque[tuple[int, int]] = deque(maxlen=64)
         self.heard()
         self.go_on()
@@ -57,22 +59,32 @@ class Watch:
         now = time.monotonic()
         passed, self._last = min(now - self._last, LONGEST_TICK), now
         ran, self._looked = now - self._looked, now
-        cpu, used = 0.0, 0
-        for process in family:
-            with contextlib.suppress(psutil.Error):
-                cpu += sum(process.cpu_times()[:4])
-                used += system.footprint(process)
-        # On a busy machine, the time in which it waits for a core doesn't count.
-        worked, self._cpu = max(0, cpu - self._cpu), cpu
+        worked, used = self._count_work(family, passed), sum(map(system.footprint, family))
         self.cores = worked / max(ran, 1e-3)
+        # On a busy machine, the time in which it waits for a core doesn't count.
         starved = worked < passed / 2 and any(map(system.is_runnable, family))
         self._silent += worked if starved else passed
         self.peak = max(self.peak, used)
         # A download's progress bar costs no CPU, yet isn't idle.
-        return self._runaway(used) or self._stall(cpu + log_writes)
+        return self._runaway(used) or self._stall(self._done + log_writes)
 
     def failure(self, **fields: object) -> Failure:
         return Failure.model_validate({"phase": self.phase, "step": self.step, **fields})
+
+    def _count_work(self, family: list[psutil.Process], passed: float) -> float:
+        """Return the CPU time that the processes have used since the last look."""
+        worked = 0.0
+        for process in family:
+            # Most short children come and go unseen, so one that is seen stands for others.
+            self._done += NEW_PROCESS_SECONDS if process not in self._cpu else 0
+            before, now = self._cpu.setdefault(process, 0), system.cpu_seconds(process)
+            if now is None:  # What can't be measured is not taken for idle.
+                self._done += passed
+            else:
+                worked, self._cpu[process] = worked + max(0, now - before), now
+        self._cpu = {process: self._cpu[process] for process in family}
+        self._done += worked
+        return worked
 
     def _stall(self, work: float) -> Failure | None:
         most = inf if self.phase in ("import", "start") else self._patience
@@ -94,12 +106,13 @@ class Watch:
     def _runaway(self, used: int) -> Failure | None:
         if self.step is not None and (not self._sizes or self._sizes[-1][0] != self.step):
             self._sizes.append((self.step, used))
-        memory = psutil.virtual_memory()
-        limit = self.limits.memory_gb * 1e9 if self.limits.memory_gb else 0.75 * memory.total
-        squeezed = memory.available < 0.03 * memory.total and used > 0.25 * memory.total
+        total, available = system.total_memory(), system.available_memory()
+        limit = self.limits.memory_gb * 1e9 if self.limits.memory_gb else 0.75 * total
+        squeezed = available is not None and available < 0.03 * total and used > 0.25 * total
         if used < limit and not squeezed:
             return None
-        stopped = f"stopped at {size(used)} to save the machine"
+        why = "as the machine ran out of memory" if used < limit else "to save the machine"
+        stopped = f"stopped at {size(used)} {why}"
         # The first steps allocate what the model needs; only growth after them is a leak.
         later = [(step, at) for step, at in self._sizes if step > 1]
         if len(later) < 2 or later[-1][1] <= later[0][1] or later[-1][0] <= later[0][0]:

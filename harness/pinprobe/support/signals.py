@@ -16,6 +16,8 @@ import psutil
 T = TypeVar("T")
 MARK = "PINPROBE_GUARD"
 """Set in a child's environment, so that a daemon that has lost its parent is still recognised."""
+UNANSWERED = (psutil.Error, OSError, RuntimeError, SystemError)
+"""What psutil raises where the OS doesn't answer. On macOS it has raised each of these."""
 MOST_SWEEPS = 20
 """A process may fork while its family is being ended, so the search is repeated."""
 
@@ -35,13 +37,13 @@ class Family:
 
     def add(self, pid: int) -> None:
         """Add a child that has not been waited for, whose id is therefore still its own."""
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*UNANSWERED):
             self._members = self._members | {psutil.Process(pid)}
 
     def search(self) -> None:
         """Look for new members among all of the machine's processes."""
         # On macOS the list starts with 0, which system calls read as "the caller" or "its group".
-        others = [pid for pid in psutil.pids() if pid > 1 and pid not in (self._guard, os.getpid())]
+        others = [pid for pid in _pids() if pid > 1 and pid not in (self._guard, os.getpid())]
         # Start times move when the clock is set, so the guard's is read before and after.
         before, everyone, after = map(_start_times, ([self._guard], others, [self._guard]))
         if not before or before != after:
@@ -60,13 +62,13 @@ class Family:
 
     def processes(self) -> list[psutil.Process]:
         """The members that are still there."""
-        return [member for member in self._members if member.is_running()]
+        return [member for member in self._members if _ask(member, lambda _: True)]
 
     def send(self, number: int, only: int | None = None) -> None:
         """Signal the known members, or the one with this id."""
         for member in self.processes():
             if member.pid > 1 and only in (None, member.pid):
-                with contextlib.suppress(psutil.Error):
+                with contextlib.suppress(*UNANSWERED):
                     member.send_signal(number)
 
     def end(self) -> None:
@@ -86,10 +88,16 @@ class Family:
         return _ask(process, lambda p: p.environ().get(MARK)) == self._mark
 
 
+def _pids() -> list[int]:
+    with contextlib.suppress(*UNANSWERED):
+        return psutil.pids()
+    return []
+
+
 def _start_times(pids: Iterable[int]) -> dict[psutil.Process, float]:
     found = {}
     for pid in pids:
-        with contextlib.suppress(psutil.Error, OSError):
+        with contextlib.suppress(*UNANSWERED):
             process = psutil.Process(pid)
             found[process] = process.create_time()
     return found
@@ -97,8 +105,7 @@ def _start_times(pids: Iterable[int]) -> dict[psutil.Process, float]:
 
 def _ask(process: psutil.Process, question: Callable[[psutil.Process], T]) -> T | None:
     """None where the OS refuses to answer, or the id has passed to another process."""
-    # On macOS, psutil 7.2.2 raises SystemError where it may not read an environment.
-    with contextlib.suppress(psutil.Error, OSError, SystemError):
+    with contextlib.suppress(*UNANSWERED):
         answer = question(process)
         return answer if process.is_running() else None
     return None

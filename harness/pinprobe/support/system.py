@@ -15,9 +15,12 @@ import psutil
 from pinprobe.model.job import digest
 from pinprobe.model.record import Machine
 from pinprobe.support.errors import BadInput
+from pinprobe.support.signals import UNANSWERED
 
 OLDEST_MACOS = 12
 """Apple's plugin needs it."""
+OPEN_FILES = 10_240
+"""The most that every release of macOS allows a process to ask for."""
 
 
 def host_platform() -> str:
@@ -76,8 +79,8 @@ def this_machine() -> Machine:
         platform=host_platform(),
         os=build,
         processor=processor,
-        cores=psutil.cpu_count() or 1,
-        memory_bytes=psutil.virtual_memory().total,
+        cores=os.cpu_count() or 1,
+        memory_bytes=total_memory(),
         gpu=gpu,
     )
 
@@ -88,20 +91,54 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
+def total_memory() -> int:
+    """Return the machine's memory in bytes. psutil's call for it fails on macOS 27."""
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def available_memory() -> int | None:
+    """Return the bytes that can be had without swapping, or None if the OS doesn't say."""
+    with contextlib.suppress(*UNANSWERED):
+        return psutil.virtual_memory().available
+    return None
+
+
+def allow_more_open_files() -> None:
+    """Raise the limit on open files, for us and our children. A Mac's shell sets it to 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def jobs_that_fit() -> int:
     """One for each core, where memory allows: a job keeps up to four workers of about 1 GB."""
-    return max(1, min(cores(), psutil.virtual_memory().total // 6_000_000_000, 16))
+    return max(1, min(cores(), total_memory() // 6_000_000_000, 16))
 
 
 def footprint(process: psutil.Process) -> int:
-    """What the OS charges to a process, or 0 once it has ended."""
+    """Return the bytes that the OS charges to a process, or 0 if it doesn't say."""
     if sys.platform == "darwin":  # Resident size would miss GPU memory.
         usage = (ctypes.c_uint64 * 12)()  # rusage_info_v0; ri_phys_footprint is at byte 72
         ctypes.CDLL(None).proc_pid_rusage(process.pid, 0, ctypes.byref(usage))
         return int(usage[9])
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(*UNANSWERED):
         return process.memory_info().rss
     return 0
+
+
+def cpu_seconds(process: psutil.Process) -> float | None:
+    """Return a process's own CPU time, or None if the OS doesn't say.
+
+    Its ended children's time is left out, since psutil has that only on Linux.
+    """
+    with contextlib.suppress(*UNANSWERED):
+        return sum(process.cpu_times()[:2])
+    return None
 
 
 def is_runnable(process: psutil.Process) -> bool:
@@ -112,7 +149,7 @@ def is_runnable(process: psutil.Process) -> bool:
             process.pid, 4, ctypes.c_uint64(0), info, ctypes.sizeof(info)
         )
         return bool(info[22])
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(*UNANSWERED):
         return any(
             psutil.Process(t.id).status() == psutil.STATUS_RUNNING for t in process.threads()
         )
@@ -137,7 +174,9 @@ def keep_awake() -> list[str]:
 
 def _sysctl(name: str) -> str:
     command = ["/usr/sbin/sysctl", "-n", name]
-    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+    with contextlib.suppress(OSError):
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+    return ""
 
 
 def _hardware_uuid() -> str:
@@ -147,6 +186,8 @@ def _hardware_uuid() -> str:
 
 
 def _linux_processor() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines() if sys.platform == "linux" else []
+    lines = []
+    with contextlib.suppress(OSError):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
     return next(names, platform.machine())

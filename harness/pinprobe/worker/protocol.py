@@ -113,8 +113,12 @@ class Runtime(Event, tag="runtime"):
     backend: str = "tensorflow"
 
     @property
+    def has_device(self) -> bool:
+        return any(device.type != "CPU" for device in self.devices)
+
+    @property
     def accelerated(self) -> bool:
-        return self.plugin_kernels > 0 or any(device.type != "CPU" for device in self.devices)
+        return self.plugin_kernels > 0 or self.has_device
 
 
 @dataclass

@@ -14,6 +14,7 @@ from pinprobe.checks.turns import TurnTaker, taking_turns
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.sides import Sides, at_once
 from pinprobe.support import system
+from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.turns import Begin, Take
 
 TURN_SECONDS = 0.08
@@ -29,6 +30,7 @@ WAITING = 5
 """A step that mostly waits, for a device or a disk, gets this many times as long on the clock."""
 SOAKED = ("fit", "predict", "step")
 TRACED_STEPS = 20
+UNMEASURED = "The system didn't give the process's size, so only allocated memory was watched."
 
 
 def measure(sides: Sides) -> Traces:
@@ -75,7 +77,7 @@ def _watch(
         samples.seconds += turn.seconds
         samples.cpu_seconds += turn.cpu
         samples.steps.append(steps + (samples.steps[-1] if samples.steps else 1))
-        samples.process.append(taker.worker.footprint())
+        _add_footprint(samples, taker.worker.footprint())
         samples.allocated.append(turn.memory.heap + BLOCK_BYTES * turn.memory.blocks)
         samples.device.append(turn.memory.device)
         profile = taker.sides.settings.profile
@@ -90,8 +92,16 @@ def _watch(
         count = max(steps, TRACED_STEPS)
         before, after = (taker.ask(Take(n, True, trace=True)).memory for n in (count // 4, count))
         samples.python_rate = (after.traced - before.traced) / count if before and after else None
+    if samples.process and not any(samples.process):
+        taker.events.append(Gap(UNMEASURED))
     taker.ask(None)
     return samples
+
+
+def _add_footprint(samples: Samples, footprint: int) -> None:
+    """Add a reading. One that failed is 0, and takes its neighbour's value instead."""
+    earlier = samples.process if any(samples.process) else [footprint] * len(samples.process)
+    samples.process = [*earlier, footprint or (earlier[-1] if earlier else 0)]
 
 
 def _is_far_below(samples: Samples, grown: Growth) -> bool:

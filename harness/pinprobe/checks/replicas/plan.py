@@ -10,9 +10,9 @@ from pinprobe.checks.replicas.record import Mismatch, Untested
 from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.record import Failure, Side, Trace, Traces
 from pinprobe.supervisor.sides import Sides
-from pinprobe.worker.protocol import Event, Gap, Skipped
+from pinprobe.worker.protocol import Event, Gap, Note, Placement, Skipped
 from pinprobe.worker.reference import distance
-from pinprobe.worker.tasks.replicas import MOST_REPLICAS, Replicas, Score, Train, Value
+from pinprobe.worker.tasks.replicas import MOST_REPLICAS, OnlyOnCpus, Replicas, Score, Train, Value
 
 SHORTENED = Train(budget=4, batch_size=4)
 """Tracing a graph once per replica is the whole cost, and advice on a toy's rate helps no one."""
@@ -20,6 +20,10 @@ REQUESTS = {
     "quick": Train(budget=320, steps=32, epochs=2),
     "full": Train(budget=2000, steps=200, epochs=5),
 }
+ONE_DEVICE = (
+    "The replicas are on the CPU, so the single device that they are compared with is too. "
+    "Neither uses the GPU or the plugin."
+)
 
 
 def measure(sides: Sides) -> Traces:
@@ -27,9 +31,20 @@ def measure(sides: Sides) -> Traces:
         skipped = Skipped("Not applicable: replicas are only built on TensorFlow.")
         return Traces(subject=Trace(events=[skipped]))
     subject = _side(sides, "subject")
+    if subject.one(OnlyOnCpus):
+        return _on_the_cpu(sides, subject)
     if sides.has_plugin and (subject.failure or mismatches(subject)):
         return Traces(subject=subject, control=_side(sides, "control"))
     return Traces(subject=subject)
+
+
+def _on_the_cpu(sides: Sides, subject: Trace) -> Traces:
+    """Run both trainings with the device hidden, or its arithmetic would read as a mismatch."""
+    hidden = _side(replace(sides, recall=False), "control")
+    events = [event for event in hidden.events if not isinstance(event, Placement)]
+    found = {"events": [*events, Note(ONE_DEVICE)], "seconds": subject.seconds + hidden.seconds}
+    own = hidden.model_copy(update={**found, "runtime": subject.runtime})
+    return Traces(subject=own, control=hidden if hidden.failure or mismatches(own) else None)
 
 
 def _failure_of_our_set_up(trace: Trace) -> Failure | None:

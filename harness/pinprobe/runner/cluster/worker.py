@@ -14,8 +14,7 @@ from pinprobe.model.record import Side
 from pinprobe.runner.cluster import files
 from pinprobe.runner.cluster.messages import FINGERPRINT, Greeting, Setup, Slots, Step, StepResult
 from pinprobe.runner.job import Job, Listener
-from pinprobe.runner.session import Session
-from pinprobe.supervisor import machine
+from pinprobe.runner.session import Session, run_folder
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
 from pinprobe.support.privacy import public, scrub
@@ -35,7 +34,7 @@ class Run:
     def __init__(self, worker: Worker, token: str, run: str, setup: Setup) -> None:
         self.worker, self.token, self.run = worker, token, run
         self._exits = contextlib.ExitStack()
-        scratch = self._exits.enter_context(machine.scratch())
+        scratch = self._exits.enter_context(run_folder())
         self.carried, self._out = scratch / "carried", scratch / "out"
         setup = files.unpack(setup, self.carried)
         self._session = Session(setup.pairs, setup.settings, scratch, threading.Event())

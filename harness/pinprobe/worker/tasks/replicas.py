@@ -35,6 +35,11 @@ class Replicas(Event, tag="replicas"):
 
 
 @dataclass
+class OnlyOnCpus(Event, tag="replicas_only_on_cpus"):
+    """The replicas are on CPUs, while a model without replicas would be on a device."""
+
+
+@dataclass
 class Value(Event, tag="replica_value"):
     name: str
     file: str
@@ -82,6 +87,9 @@ class Train(Compared):
         devices = backend().replicas_of(loaded.model) or ["CPU"]
         if (len(devices) > 1) == bool(self.instead_of):
             task.emit(Skipped("The workload's own strategy fixes its number of replicas."))
+            return
+        if not self.instead_of and devices[0] == "CPU" and backend().runtime().has_device:
+            task.emit(OnlyOnCpus())
             return
         task.progress("data")
         examples = Examples(loaded.source(), self.budget)
