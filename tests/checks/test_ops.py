@@ -6,8 +6,8 @@ from pinprobe.checks.ops.judge import judge
 from pinprobe.checks.ops.record import Stopped
 from pinprobe.model import codes
 from pinprobe.model.record import Failure, Result, Trace
+from pinprobe.worker.backends.ops.events import Deviation, Probed, Saved
 from pinprobe.worker.protocol import Runtime
-from pinprobe.worker.tasks.ops.events import Deviation, Probed, Saved
 
 
 def gap(error, dtype="float32", mode="graph", direction="forward", **more):

@@ -14,8 +14,8 @@ from pinprobe.runner.measure import run_check
 from pinprobe.runner.session import open_session
 from pinprobe.supervisor.sides import Targets
 from pinprobe.supervisor.target import Target
+from pinprobe.worker.backends.ops.events import Probed
 from pinprobe.worker.protocol import Placement
-from pinprobe.worker.tasks.ops.events import Probed
 from tests.conftest import Project, toy_wheel
 from tests.plugin.build import PYTHON, TENSORFLOW
 

@@ -10,10 +10,10 @@ from pinprobe.checks.ops.record import Stopped, failures, unusable_types, uses_t
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.supervisor.cache import Outcome
 from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.backends.ops.events import Deviation, Probed
 from pinprobe.worker.protocol import ExecutedOp, Placement
 from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.ops import RunProbes
-from pinprobe.worker.tasks.ops.events import Deviation, Probed
 
 PATIENCE = 10
 """A probe's step takes milliseconds, so after this many seconds it is tried in a fresh process.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pinprobe.model.record import Failure, Trace
+from pinprobe.worker.backends.ops.events import Deviation, Probed
 from pinprobe.worker.protocol import Event
-from pinprobe.worker.tasks.ops.events import Deviation, Probed
 
 TOLERANCES = {"float32": 1e-3, "float16": 2e-2, "bfloat16": 1.2e-1}
 """float32's leaves room for a GPU's fast math and for long sums. A half type's is 30 to 40 of

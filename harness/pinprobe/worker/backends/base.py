@@ -92,10 +92,6 @@ class Backend(abc.ABC):
     def device_memory(self) -> int:
         """Bytes in use by the devices' own count; 0 where they keep none."""
 
-    @abc.abstractmethod
-    def op_probes(self) -> dict[str, Any]:
-        """The table of the `ops` check, by name."""
-
     def training_call(self, model: Any) -> Callable[[Any], Any]:
         """The model with training on, as a graph whose random generators move with each call."""
         return self.compiled(lambda x: model(x, training=True))

@@ -143,11 +143,6 @@ class Keras3(Backend):
     def gather(self, tensor: Any, rows: Any) -> Any:
         return self.to_array(tensor)[rows]  # It may be another framework's.
 
-    def op_probes(self) -> dict[str, Any]:
-        from .ops.table import PROBES
-
-        return PROBES
-
     def contain(self, view: View) -> None:
         def contain_tf_data(_: Any) -> None:
             from ..tensorflow import files

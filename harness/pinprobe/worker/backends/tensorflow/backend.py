@@ -101,11 +101,6 @@ class TensorFlow(Backend):
                     total += _config.get_memory_info(device.name)["current"]
         return total
 
-    def op_probes(self) -> dict[str, Any]:
-        from .ops.table import PROBES
-
-        return PROBES
-
     def entry_points(self) -> dict[str, list[tuple[Any, str]]]:
         checkpoint, saved = tf.train.Checkpoint, tf.saved_model
         function = tf.function(lambda: None, autograph=False)

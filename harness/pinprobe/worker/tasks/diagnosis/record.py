@@ -12,11 +12,11 @@ from ...backends import backend
 from ...backends.keras import accepts
 from ...backends.keras.layer_source import source_of
 from ...data.sources import Examples, named
+from ...backends.ops.recorder import ProbeRecorder
 from ...loaded import Loaded, Training
 from ...nests import flatten
 from ...protocol import Request
 from ...task import Task
-from ..ops.recorder import ProbeRecorder
 from .events import Compiled, span
 
 
@@ -25,8 +25,10 @@ class RecordProbe(Request):
     name: str
 
     def run(self, task: Task) -> None:
+        from ...backends.ops.probes import probes  # The harness has no use for the table.
+
         with backend().record_ops(task):
-            backend().op_probes()[self.name].run(ProbeRecorder(task, self.name))
+            probes()[self.name](ProbeRecorder(task, self.name))
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,14 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, Callable
 
-import tensorflow as tf
+from ....reference import kernels as ref
+from ....reference import values
+from ..calls import keras, same, tf
+from ..cases import Layer, Op
+from ..inputs import narrow, normal
+from .shapes import SINGLE
 
-from .....reference import kernels as ref
-from .....reference import values
-from .....tasks.ops.inputs import (
-    narrow,
-    normal,
-)
-from .....tasks.ops.shapes import SINGLE
-from ..functions import Layer, Op
-
-layers = tf.keras.layers
+layers = keras.layers
 STEPS = "3x5x3; 1x1x3; 2x17x3"
 WEIGHTS = [narrow] * 8
 HEADS = "2x2x4x8 2x2x6x8 2x2x6x4; 1x1x1x1 1x1x1x1 1x1x1x1; 1x3x17x5 1x3x17x5 1x3x17x3"
@@ -25,7 +21,7 @@ HEADS = "2x2x4x8 2x2x6x8 2x2x6x4; 1x1x1x1 1x1x1x1 1x1x1x1; 1x3x17x5 1x3x17x5 1x3
 def _rnn(name: str, make: Callable[..., Any], reference: Callable[..., Any], weights: str) -> Layer:
     return Layer(
         name,
-        make,
+        same(make),
         reference,
         STEPS,
         types=SINGLE,
@@ -71,7 +67,7 @@ PROBES = [
     ),
     Layer(
         "multi-head-attention",
-        lambda **k: layers.MultiHeadAttention(2, 4, **k),
+        same(partial(layers.MultiHeadAttention, 2, 4)),
         ref.multi_head,
         "2x4x6 2x5x6; 1x1x6 1x1x6; 1x17x6 1x19x6",
         types=SINGLE,

@@ -6,14 +6,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
-from .....tasks.ops.inputs import (
-    Array,
-    narrow,
-)
-from .....tasks.ops.shapes import ONE, SINGLE
-from ..functions import Op
+from ..calls import Calls, ops, tf
+from ..cases import Op
+from ..inputs import Array, narrow
+from .shapes import ONE, SINGLE
 
 PRODUCT = "4x8 8x6; 1x1 1x1; 3x17 17x19; 65537x2 2x3; 2x65537 65537x2; 96x128 128x80"
 BATCHED = "2x4x8 2x8x6; 1x1x1 1x1x1; 3x5x17 3x17x3; 65537x1x2 65537x2x1"
@@ -34,21 +31,34 @@ def _mel_spectrogram(sound: Any) -> Any:
 
 
 PROBES = [
-    Op("matmul", tf.matmul, np.matmul, PRODUCT),
+    Op(
+        "matmul",
+        Calls(tf.matmul, ops.matmul, shapes="3x17 17x19; 1x1 1x1; 65537x2 2x3; 2x65537 65537x2"),
+        np.matmul,
+        PRODUCT,
+    ),
     Op(
         "matmul-transposed",
-        partial(tf.matmul, transpose_a=True, transpose_b=True),
+        Calls(
+            partial(tf.matmul, transpose_a=True, transpose_b=True),
+            lambda a, b: ops.matmul(ops.transpose(a), ops.transpose(b)),
+        ),
         lambda a, b: a.T @ b.T,
         "8x4 6x8; 1x1 1x1; 17x3 19x17; 2x3 65537x2",
     ),
-    Op("batch-matmul", tf.matmul, np.matmul, BATCHED),
+    Op("batch-matmul", Calls(tf.matmul, ops.matmul), np.matmul, BATCHED),
     Op(
         "batch-matmul-broadcast",
         tf.matmul,
         np.matmul,
         "2x3x4x8 1x8x6; 1x1x1x1 1x1x1; 3x1x5x17 2x17x3",
     ),
-    Op("einsum", partial(tf.einsum, "bij,bjk->bki"), partial(np.einsum, "bij,bjk->bki"), BATCHED),
+    Op(
+        "einsum",
+        Calls(partial(tf.einsum, "bij,bjk->bki"), partial(ops.einsum, "bij,bjk->bki")),
+        partial(np.einsum, "bij,bjk->bki"),
+        BATCHED,
+    ),
     Op("band-part", lambda x: tf.linalg.band_part(x, -1, 0), np.tril, ONE),
     Op(
         "inverse",

@@ -7,8 +7,8 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
-from ...backends import backend
 from ...reference import distance
+from .. import backend
 from .inputs import Array, Fill, Source, normal, parse
 from .recorder import TYPES
 from .slopes import Slopes
@@ -71,11 +71,12 @@ class Case:
 
 
 @dataclass
-class Function:
+class Op:
     """A probe of a function: what to call, on what, and what it should give."""
 
     name: str
-    call: Callable[..., Any]
+    call: Any
+    """A function, or `Calls`."""
     reference: Callable[..., Any] | None
     """In float64 NumPy. Without one, the result is compared with the control's."""
     shapes: str
@@ -84,6 +85,10 @@ class Function:
     gradients: int | None = None
     """How many of the leading inputs to differentiate by. Default: all that are floats."""
     types: Sequence[str] = TYPES
+    static: bool = False
+    """Trace each case with its own shapes, which some of TensorFlow's graph rewrites need."""
+    loops: bool = False
+    """A recurrent layer takes a second to trace, so its graph holds it only once."""
 
     def cases(self) -> list[Case]:
         return [self._case(shape.strip()) for shape in self.shapes.split(";")]
@@ -99,3 +104,22 @@ class Function:
         if self.reference:
             case.expect(self.reference)
         return case
+
+
+@dataclass
+class Layer(Op):
+    """`call` makes the layer from a `dtype`. `reference` takes the inputs, then the weights."""
+
+    weights: str = ""
+    weight_fills: Sequence[Fill] = ()
+    training: bool = False
+
+    def parameters(self) -> list[Array]:
+        return draw(self.name, self.weights, self.weight_fills)[1] if self.weights else []
+
+    def make(self, dtype: str) -> Any:
+        return self.call(dtype=dtype if dtype == "float32" else f"mixed_{dtype}")
+
+    @property
+    def options(self) -> dict[str, bool]:
+        return {"training": True} if self.training else {}

@@ -1,14 +1,13 @@
-"""The `ops` check: run each probe of the back end's table, and say how far it was from right."""
+"""The `ops` check: run each probe of the table, and say how far it was from right."""
 
 from __future__ import annotations
 
 import difflib
 from dataclasses import dataclass
 
-from ...backends import backend
-from ...protocol import Placement, Request
-from ...task import Task, Unusable
-from .recorder import ProbeRecorder
+from ..backends.ops.recorder import ProbeRecorder
+from ..protocol import Placement, Request
+from ..task import Task, Unusable
 
 
 @dataclass(frozen=True)
@@ -22,16 +21,18 @@ class RunProbes(Request):
         return "ops"  # A probe may crash, and would take a traced workload with it.
 
     def run(self, task: Task) -> None:
-        probes = backend().op_probes()
-        unknown = [name for name in self.only if name not in probes]
+        from ..backends.ops.probes import probes  # The harness has no use for the table.
+
+        table = probes()
+        unknown = [name for name in self.only if name not in table]
         if unknown:
-            nearest = ", ".join(difflib.get_close_matches(unknown[0], probes, cutoff=0))
+            nearest = ", ".join(difflib.get_close_matches(unknown[0], table, cutoff=0))
             raise Unusable(f"there is no probe named {unknown[0]!r}; the nearest are {nearest}")
         seen: set[tuple[str, str]] = set()
-        for name in (name for name in self.only or probes if name not in self.skip):
+        for name in (name for name in self.only or table if name not in self.skip):
             task.progress(name)
             recorder = ProbeRecorder(task, name, self.skip_types)
-            probes[name].run(recorder)
+            table[name](recorder)
             task.emit(recorder.probed)
             # Not left to the end, which a crash would lose. The harness merges these into one.
             task.emit(Placement([op for key, op in recorder.executed.items() if key not in seen]))

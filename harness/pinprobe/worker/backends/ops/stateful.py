@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, Sequence, Union
 
 import numpy as np
 
-from ...backends import backend
 from ...reference import distance
-from .cases import draw, to_array
+from .. import backend
+from .cases import Op, draw, to_array
 from .events import Trial
 from .inputs import Array
 from .recorder import MODES, TYPES, ProbeRecorder
@@ -28,7 +28,7 @@ class Update:
     """A few steps of an optimizer, in float32, which mixed precision also keeps its weights in."""
 
     name: str
-    start: Callable[[list[Any]], Callable[[list[Any]], Any]]
+    call: Any
     """Takes the variables, and returns the function that applies their gradients."""
     reference: Callable[[Array, list[Array]], Array]
     """The weights after all steps, from the first weights and each step's gradient."""
@@ -42,7 +42,7 @@ class Update:
             trial = Trial("float32", mode, "update", self.shapes)
             with recorder.attempt(trial), recorder.watch("float32"):
                 variables = [backend().variable(array.astype("float32")) for array in weights]
-                apply = _in_mode(mode, self.start(variables))
+                apply = _in_mode(mode, self.call(variables))
                 for gradients in steps:
                     apply([backend().to_tensor(array.astype("float32")) for array in gradients])
                 for shape, variable, first, want in zip(
@@ -57,13 +57,15 @@ class Draw:
     """A random op: it must follow its distribution, and two calls must be unrelated."""
 
     name: str
-    call: Callable[[Any, Any], Any]
+    call: Any
     """Takes a count and a type."""
     cdf: Callable[[Array], Array]
     types: Sequence[str] = TYPES
     repeats: bool = False
     """For a stateless op, whose calls must be equal instead."""
     modes: Sequence[str] = MODES
+    as_count: Callable[[int], Any] = int
+    """Makes the count that `call` is given. As a tensor, one graph serves every count."""
 
     def run(self, recorder: ProbeRecorder) -> None:
         for dtype in recorder.wanted(self.types):
@@ -72,13 +74,10 @@ class Draw:
                 with recorder.attempt(trial), recorder.watch(dtype):
                     self._measure(recorder, trial)
 
-    def counted(self, count: int) -> Any:
-        return count
-
     def _measure(self, recorder: ProbeRecorder, trial: Trial) -> None:
         call = _in_mode(trial.mode, lambda count: self.call(count, trial.dtype))
         for count in (DRAWS, 257):
-            first, second = (to_array(call(self.counted(count))).ravel() for _ in range(2))
+            first, second = (to_array(call(self.as_count(count))).ravel() for _ in range(2))
             again = replace(trial, direction="repetition", shape=str(count))
             recorder.record(again, float(np.array_equal(first, second) != self.repeats))
             if count == DRAWS:
@@ -104,7 +103,7 @@ class Feature:
     """Several steps that make their own graph, such as Keras's `fit`. Both sides return a list."""
 
     name: str
-    call: Callable[..., Sequence[Any]]
+    call: Any
     reference: Callable[..., Sequence[Any]]
     shapes: str
     fills: Sequence[Any] = ()
@@ -118,3 +117,6 @@ class Feature:
             results = self.call(*(array.astype("float32") for array in arrays))
             for got, want in zip(results, wanted):
                 recorder.record(trial, distance.elementwise(np.asarray(got), want))
+
+
+Probe = Union[Op, Update, Draw, Feature]

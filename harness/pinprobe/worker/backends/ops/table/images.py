@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import tensorflow as tf
-
-from .....reference import kernels as ref
-from .....reference import values
-from .....tasks.ops.inputs import (
-    Array,
-    unit,
-)
-from .....tasks.ops.shapes import IMAGE, SINGLE
-from ..functions import Op
+from ....reference import kernels as ref
+from ....reference import values
+from ..calls import Calls, ops, tf
+from ..cases import Op
+from ..inputs import Array, unit
+from .shapes import IMAGE, SINGLE
 
 image = tf.image
 COLOUR = "2x6x6x3; 1x1x1x3; 1x17x5x3"
@@ -32,7 +28,12 @@ def _contrast(x: Array) -> Array:
 PROBES = [
     Op(
         "resize-bilinear",
-        lambda x: image.resize(x, SIZE),
+        Calls(
+            lambda x: image.resize(x, SIZE),
+            lambda x: ops.image.resize(x, SIZE),
+            shapes="2x7x5x3",
+            types=SINGLE,
+        ),
         lambda x: values.resize(x, SIZE, True),
         IMAGE,
     ),

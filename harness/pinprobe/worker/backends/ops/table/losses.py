@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
-from .....reference import kernels as ref
-from .....reference import values
-from .....tasks.ops.inputs import (
-    Array,
-    below,
-    binary,
-    halves,
-    index,
-    normal,
-    unit,
-    wide,
-)
-from .....tasks.ops.shapes import SINGLE, TWO
-from ..functions import Op
+from ....reference import kernels as ref
+from ....reference import values
+from ..calls import Calls, keras, ops, same, tf
+from ..cases import Op, to_array
+from ..inputs import Array, below, binary, halves, index, normal, unit, wide
+from ..stateful import Feature
+from .shapes import SINGLE, TWO
 
-losses = tf.keras.losses
+losses = keras.losses
 LABELLED = "4x8 4; 1x1 1; 3x17 3; 2x65537 2"
+COLUMN = "3x17 3x17; 1x65537 1x65537; 3x5x1 3x5x1"
+"""With a last axis of 1, which Keras may squeeze away."""
 SEVERAL = "4x8 4x8; 3x17 3x17; 1x65537 1x65537"
 
 
@@ -34,6 +29,14 @@ def _shares(x: Array) -> Array:
 def _ctc(logits: Any, labels: Any) -> Any:
     sparse = tf.sparse.from_dense(labels + 1)
     return tf.nn.ctc_loss(sparse, logits, None, [8, 8], logits_time_major=False, blank_index=0)
+
+
+def _loss_of_nan(predictions: Array, labels: Array) -> list[Array]:
+    """A finite loss would hide the NaN from TerminateOnNaN. An error, as torch's, hides nothing."""
+    predictions[0] = np.nan
+    with contextlib.suppress(RuntimeError):
+        return [np.isnan(to_array(ops.binary_crossentropy(labels, predictions)))]
+    return [np.isnan(predictions)]
 
 
 PROBES = [
@@ -48,14 +51,21 @@ PROBES = [
     ),
     Op(
         "sparse-cross-entropy",
-        lambda x, y: tf.nn.sparse_softmax_cross_entropy_with_logits(y, x),
+        Calls(
+            lambda x, y: tf.nn.sparse_softmax_cross_entropy_with_logits(y, x),
+            lambda x, y: ops.sparse_categorical_crossentropy(y, x, from_logits=True),
+        ),
         lambda x, y: -values.pick(ref.log_softmax(x), y),
         LABELLED,
         [normal, index(1)],
     ),
     Op(
         "sigmoid-cross-entropy",
-        lambda x, y: tf.nn.sigmoid_cross_entropy_with_logits(y, x),
+        Calls(
+            lambda x, y: tf.nn.sigmoid_cross_entropy_with_logits(y, x),
+            lambda x, y: ops.binary_crossentropy(y, x, from_logits=True),
+            shapes=COLUMN,
+        ),
         lambda x, y: ref.softplus(x) - x * y,
         TWO,
         [wide, binary],
@@ -63,7 +73,7 @@ PROBES = [
     ),
     Op(
         "categorical-crossentropy",
-        lambda p, y: losses.categorical_crossentropy(y, p),
+        same(lambda p, y: losses.categorical_crossentropy(y, p)),
         lambda p, y: -(y * np.log(_shares(p))).sum(1),
         SEVERAL,
         [unit, unit],
@@ -72,8 +82,8 @@ PROBES = [
     ),
     Op(
         "binary-crossentropy",
-        lambda p, y: losses.binary_crossentropy(y, p),
-        lambda p, y: -np.log(abs(1 - y - p)).mean(1),
+        same(lambda p, y: losses.binary_crossentropy(y, p), shapes=COLUMN),
+        lambda p, y: -np.log(abs(1 - y - p)).mean(-1),
         TWO,
         [unit, binary],
         1,
@@ -94,7 +104,15 @@ PROBES = [
         [normal, halves],
         1,
     ),
-    Op("huber", lambda p, y: losses.Huber()(y, p), values.huber, TWO, [normal, halves], 1, SINGLE),
+    Op(
+        "huber",
+        same(lambda p, y: losses.Huber()(y, p)),
+        values.huber,
+        TWO,
+        [normal, halves],
+        1,
+        SINGLE,
+    ),
     Op(
         "kl-divergence",
         lambda p, y: losses.KLD(y, p),
@@ -103,6 +121,13 @@ PROBES = [
         [unit, unit],
         1,
         SINGLE,
+    ),
+    Feature(
+        "binary-crossentropy-nan",
+        Calls(None, _loss_of_nan),
+        lambda p, y: [np.arange(4) == 0],
+        "4 4",
+        [unit, binary],
     ),
     Op("ctc", _ctc, None, "2x8x5 2x3", [normal, below(4)]),
 ]

@@ -6,21 +6,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
-from .....reference import kernels as ref
-from .....reference import values
-from .....tasks.ops.inputs import (
-    Array,
-    eighths,
-    halves,
-    normal,
-    positive,
-)
-from .....tasks.ops.shapes import ONE, SINGLE
-from ..functions import Layer, Op
+from ....reference import kernels as ref
+from ....reference import values
+from ..calls import Calls, keras, same, tf
+from ..cases import Layer, Op
+from ..inputs import Array, eighths, halves, normal, positive
+from .shapes import ONE, SINGLE
 
-layers = tf.keras.layers
+layers = keras.layers
 DENSE = "4x8 8x6 6; 1x1 1x1 1; 3x17 17x19 19; 65537x2 2x2 2"
 CONV = "2x5x5x3 3x3x3x4 4; 1x1x1x1 1x1x1x1 1; 1x5x3x17 3x2x17x3 3"
 RESIDUAL = "2x5x5x3 3x3x3x4 4 2x5x5x4"
@@ -83,7 +77,7 @@ PROBES = [
     ),
     Layer(
         "dense-relu",
-        partial(layers.Dense, 8, activation="relu"),
+        same(partial(layers.Dense, 8, activation="relu")),
         lambda x, w, b: ref.relu(x @ w + b),
         "4x8; 1x8; 17x8; 8193x8",
         [halves],
@@ -92,7 +86,7 @@ PROBES = [
     ),
     Layer(
         "dense-relu-sequence",
-        partial(layers.Dense, 8, activation="relu"),
+        same(partial(layers.Dense, 8, activation="relu")),
         lambda x, w, b: ref.relu(x @ w + b),
         "2x17x8",
         [halves],
@@ -102,12 +96,21 @@ PROBES = [
     ),
     Layer(
         "conv-layer-relu",
-        partial(layers.Conv2D, 4, 3, padding="same", activation="relu"),
+        same(partial(layers.Conv2D, 4, 3, padding="same", activation="relu")),
         lambda x, w, b: ref.relu(ref.conv(x, w) + b),
         "2x6x6x3; 1x6x6x3",
         [halves],
         types=SINGLE,
         weights="3x3x3x4 4",
+        weight_fills=EXACT[1:],
+    ),
+    Layer(
+        "conv2d-relu",
+        Calls(None, partial(layers.Conv2D, 4, 3, activation="relu")),
+        lambda x, w, b: ref.relu(ref.conv(x, w, same=False) + b),
+        "2x8x8x1; 3x28x28x1",
+        [halves],
+        weights="3x3x1x4 4",
         weight_fills=EXACT[1:],
     ),
     _conv_then("conv-bias", tf.identity, np.asarray, types=SINGLE),

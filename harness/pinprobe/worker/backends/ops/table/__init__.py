@@ -1,9 +1,8 @@
-"""Every probe, by name. To add one, add an entry to its family's list."""
+"""Every probe. To add one, add an entry to its family's list."""
 
 from __future__ import annotations
 
-from typing import Any
-
+from ..stateful import Probe
 from . import (
     activations,
     arithmetic,
@@ -37,4 +36,4 @@ FAMILIES = (
     fusions,
     models,
 )
-PROBES: dict[str, Any] = {probe.name: probe for family in FAMILIES for probe in family.PROBES}
+PROBES: list[Probe] = [probe for family in FAMILIES for probe in family.PROBES]

@@ -3,23 +3,37 @@
 from __future__ import annotations
 
 import numpy as np
-import tensorflow as tf
 
-from .....reference import values
-from .....tasks.ops.inputs import (
-    distinct,
-    index,
-    positive,
-)
-from .....tasks.ops.shapes import ONE, SINGLE, TALL
-from ..functions import Op
+from ....reference import values
+from ..calls import Calls, ops, tf
+from ..cases import Op
+from ..inputs import distinct, index, positive
+from .shapes import ONE, SINGLE, TALL
 
 PROBES = [
     Op("sum", tf.reduce_sum, np.sum, ONE, [positive]),
     Op("sum-rows", lambda x: tf.reduce_sum(x, 1), lambda x: x.sum(1), ONE, [positive]),
-    Op("sum-columns", lambda x: tf.reduce_sum(x, 0), lambda x: x.sum(0), TALL, [positive]),
-    Op("mean", lambda x: tf.reduce_mean(x, 1), lambda x: x.mean(1), ONE, [positive]),
-    Op("max", lambda x: tf.reduce_max(x, 1), lambda x: x.max(1), ONE, [distinct]),
+    Op(
+        "sum-columns",
+        Calls(lambda x: tf.reduce_sum(x, 0), lambda x: ops.sum(x, 0)),
+        lambda x: x.sum(0),
+        TALL,
+        [positive],
+    ),
+    Op(
+        "mean",
+        Calls(lambda x: tf.reduce_mean(x, 1), lambda x: ops.mean(x, 1)),
+        lambda x: x.mean(1),
+        ONE,
+        [positive],
+    ),
+    Op(
+        "max",
+        Calls(lambda x: tf.reduce_max(x, 1), lambda x: ops.max(x, 1)),
+        lambda x: x.max(1),
+        ONE,
+        [distinct],
+    ),
     Op("min", lambda x: tf.reduce_min(x, 0), lambda x: x.min(0), TALL, [distinct]),
     Op(
         "product", lambda x: tf.reduce_prod(x, 1), lambda x: x.prod(1), "4x4; 1x1; 17x3", [positive]
@@ -38,9 +52,22 @@ PROBES = [
         ONE,
         gradients=0,
     ),
-    Op("cumsum", lambda x: tf.cumsum(x, 1), lambda x: x.cumsum(1), ONE, [positive]),
+    Op(
+        "cumsum",
+        Calls(lambda x: tf.cumsum(x, 1), lambda x: ops.cumsum(x, 1)),
+        lambda x: x.cumsum(1),
+        ONE,
+        [positive],
+    ),
     Op("l2-loss", tf.nn.l2_loss, lambda x: (x * x).sum() / 2, ONE),
-    Op("argmax", lambda x: tf.argmax(x, 1), lambda x: x.argmax(1), ONE, [distinct], 0),
+    Op(
+        "argmax",
+        Calls(lambda x: tf.argmax(x, 1), lambda x: ops.argmax(x, 1)),
+        lambda x: x.argmax(1),
+        ONE,
+        [distinct],
+        0,
+    ),
     Op("argmin", lambda x: tf.argmin(x, 0), lambda x: x.argmin(0), TALL, [distinct], 0),
     Op(
         "argmax-last",
@@ -59,11 +86,11 @@ PROBES = [
         [distinct],
         0,
     ),
-    Op("argsort", tf.argsort, np.argsort, ONE, [distinct], 0),
+    Op("argsort", Calls(tf.argsort, ops.argsort), np.argsort, ONE, [distinct], 0),
     Op("top-1", tf.math.top_k, lambda x: values.top_k(x, 1), ONE, [distinct]),
     Op(
         "top-20",
-        lambda x: tf.math.top_k(x, 20),
+        Calls(lambda x: tf.math.top_k(x, 20), lambda x: tuple(ops.top_k(x, 20))),
         lambda x: values.top_k(x, 20),
         "4x32; 1x20; 3x101; 1x65537",
         [distinct],

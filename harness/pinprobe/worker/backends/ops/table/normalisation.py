@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
-import tensorflow as tf
 
-from .....reference import kernels as ref
-from .....reference import values
-from .....tasks.ops.inputs import (
-    normal,
-    positive,
-)
-from .....tasks.ops.shapes import ONE, SINGLE
-from ..functions import Layer, Op
+from ....reference import kernels as ref
+from ....reference import values
+from ..calls import Calls, keras, ops, same, tf
+from ..cases import Layer, Op
+from ..inputs import normal, positive
+from .shapes import ONE, SINGLE
 
-layers = tf.keras.layers
+layers = keras.layers
 BATCH = "4x3x3x5; 17x1x1x5; 1x257x257x5"
 STATISTICS = [normal, normal, normal, positive]
 
@@ -22,7 +21,7 @@ STATISTICS = [normal, normal, normal, positive]
 PROBES = [
     Layer(
         "batch-norm-training",
-        layers.BatchNormalization,
+        same(layers.BatchNormalization),
         lambda x, a, b, *_: ref.standardise(x, (0, 1, 2)) * a + b,
         BATCH,
         gradients=3,
@@ -32,7 +31,7 @@ PROBES = [
     ),
     Layer(
         "batch-norm-inference",
-        layers.BatchNormalization,
+        same(layers.BatchNormalization),
         ref.batch_norm,
         BATCH,
         gradients=3,
@@ -41,7 +40,7 @@ PROBES = [
     ),
     Layer(
         "batch-norm-dense",
-        layers.BatchNormalization,
+        same(layers.BatchNormalization),
         lambda x, a, b, *_: ref.standardise(x, 0) * a + b,
         "8x17; 19x17",
         gradients=3,
@@ -52,20 +51,25 @@ PROBES = [
     ),
     Layer(
         "layer-norm",
-        layers.LayerNormalization,
+        same(layers.LayerNormalization),
         lambda x, a, b: ref.standardise(x, -1) * a + b,
         "2x4x17; 1x1x17; 1x4099x17",
         weights="17 17",
     ),
     Layer(
         "group-norm",
-        lambda **k: layers.GroupNormalization(2, **k),
+        same(partial(layers.GroupNormalization, 2)),
         values.group_norm,
         "2x4x4x6; 1x4x4x6",
         types=SINGLE,
         weights="6 6",
     ),
-    Op("moments", lambda x: tf.nn.moments(x, [1])[::-1], lambda x: (x.var(1), x.mean(1)), ONE),
+    Op(
+        "moments",
+        Calls(lambda x: tf.nn.moments(x, [1])[::-1], lambda x: ops.moments(x, [1])[::-1]),
+        lambda x: (x.var(1), x.mean(1)),
+        ONE,
+    ),
     Op(
         "l2-normalise",
         lambda x: tf.math.l2_normalize(x, 1),

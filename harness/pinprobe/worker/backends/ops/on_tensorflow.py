@@ -1,61 +1,62 @@
-"""Probes of a function or a Keras layer: eagerly and in a graph, forward and backward."""
+"""Run the table on TensorFlow: eagerly and in a graph, forward and backward."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Callable, Sequence
 
 import numpy as np
 import tensorflow as tf
 
-from ....tasks.ops.cases import Case, Function, as_list, draw, to_array
-from ....tasks.ops.events import Trial
-from ....tasks.ops.inputs import Array, Fill
-from ....tasks.ops.recorder import TYPES, ProbeRecorder
-from . import to_tensor, usable
+from .cases import Case, Layer, Op, as_list, to_array
+from .events import Trial
+from .inputs import Array
+from .recorder import TYPES, ProbeRecorder
+from .stateful import Draw, Probe
 
 BOTH = "forward+backward"
 
 
-@dataclass
-class Op(Function):
-    static: bool = False
-    """Trace each case with its own shapes, which some graph rewrites need."""
-    loops: bool = False
-    """A recurrent layer takes a second to trace, so its graph holds it only once."""
-
-    def run(self, recorder: ProbeRecorder) -> None:
-        cases = self.cases()
-        for dtype in usable(recorder, self.types if self.reference else TYPES[:1]):
-            _Run(self, recorder, dtype).run(
-                [c for c in cases if c.source.small or dtype == TYPES[0]]
-            )
-
-    def build(self, dtype: str, inputs: list[Any]) -> tuple[Callable[..., Any], list[Any]]:
-        """The function to call, and the variables that hold its parameters."""
-        return self.call, []
+def run(probe: Probe, recorder: ProbeRecorder) -> None:
+    if isinstance(probe, Op):
+        cases = probe.cases()
+        for dtype in _usable(recorder, probe.types if probe.reference else TYPES[:1]):
+            small = [case for case in cases if case.source.small]
+            _Run(probe, recorder, dtype).run(cases if dtype == TYPES[0] else small)
+    elif isinstance(probe, Draw):
+        replace(probe, types=_usable(recorder, probe.types), as_count=tf.constant).run(recorder)
+    else:
+        probe.run(recorder)
 
 
-@dataclass
-class Layer(Op):
-    """`call` makes the layer from a `dtype`. `reference` takes the inputs, then the weights."""
+def _usable(recorder: ProbeRecorder, types: Sequence[str]) -> Sequence[str]:
+    """Return the types to probe.
 
-    weights: str = ""
-    weight_fills: Sequence[Fill] = ()
-    training: bool = False
+    Up to 2.3, an op without a kernel is compiled for XLA_CPU, which is slow and can abort. That is
+    most ops in bfloat16, and no setting keeps them off it.
+    """
+    types = recorder.wanted(types)
+    if "bfloat16" in types and tf.config.experimental.list_logical_devices("XLA_CPU"):
+        recorder.probed.unsupported["bfloat16"] = "this release leaves the type to XLA"
+        return [dtype for dtype in types if dtype != "bfloat16"]
+    return types
 
-    def parameters(self) -> list[Array]:
-        return draw(self.name, self.weights, self.weight_fills)[1] if self.weights else []
 
-    def build(self, dtype: str, inputs: list[Any]) -> tuple[Callable[..., Any], list[Any]]:
-        layer = self.call(dtype=dtype if dtype == "float32" else f"mixed_{dtype}")
+def _tensor(array: Array, dtype: str) -> Any:
+    if array.dtype.kind != "f":
+        return tf.constant(array)
+    # Converted on the host, so that no result rests on the device's Cast.
+    return tf.constant(array.astype("float32").astype(tf.as_dtype(dtype).as_numpy_dtype))
 
-        def call(*tensors: Any) -> Any:
-            return layer(*tensors, training=True) if self.training else layer(*tensors)
 
-        call(*inputs)
-        layer.set_weights([array.astype("float32") for array in self.parameters()])
-        return call, list(layer.weights)
+def _build(op: Op, dtype: str, inputs: list[Any]) -> tuple[Callable[..., Any], list[Any]]:
+    """Return the function to call, and the variables that hold its parameters."""
+    if not isinstance(op, Layer):
+        return op.call, []
+    layer, options = op.make(dtype), op.options
+    layer(*inputs, **options)
+    layer.set_weights([array.astype("float32") for array in op.parameters()])
+    return lambda *tensors: layer(*tensors, **options), list(layer.weights)
 
 
 class _Run:
@@ -104,16 +105,16 @@ class _Run:
     def _eager_forward(self, case: Case) -> None:
         trial = self._trial("eager", "forward", case)
         with self.recorder.attempt(trial):
-            inputs = [to_tensor(array, self.dtype) for array in case.arrays[: self.count]]
+            inputs = [_tensor(array, self.dtype) for array in case.arrays[: self.count]]
             if self.call is None:
-                self.call, self.variables = self.op.build(self.dtype, inputs)
+                self.call, self.variables = _build(self.op, self.dtype, inputs)
             self._note(trial, case, self._forward(inputs))
             self.inputs[case] = inputs
 
     def _eager_backward(self, case: Case) -> None:
         trial = self._trial("eager", "backward", case)
         with self.recorder.attempt(trial):
-            upstream = to_tensor(case.upstream, self.dtype)
+            upstream = _tensor(case.upstream, self.dtype)
             self._note(trial, case, self._backward(case.varied, self.inputs[case], upstream)[1])
             self.upstream[case] = upstream
 

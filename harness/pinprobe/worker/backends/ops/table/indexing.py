@@ -5,17 +5,12 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-import tensorflow as tf
 
-from .....reference import values
-from .....tasks.ops.inputs import (
-    below,
-    distinct,
-    index,
-    normal,
-)
-from .....tasks.ops.shapes import IMAGE, ONE, SINGLE, TWO
-from ..functions import Layer, Op
+from ....reference import values
+from ..calls import Calls, keras, ops, same, tf
+from ..cases import Layer, Op
+from ..inputs import below, distinct, index, normal
+from .shapes import IMAGE, ONE, SINGLE, TWO
 
 ROWS = "8x4 6; 1x1 1; 17x3 19; 65537x1 33"
 SEGMENTS = "8x4 8; 1x1 1; 19x17 19; 65537x1 65537"
@@ -23,7 +18,13 @@ SCATTER = "8x4 6 6x4; 1x1 1 1x1; 17x3 19 19x3; 65537x1 33 33x1"
 MARGINS = [[1, 2], [2, 1]]
 
 PROBES = [
-    Op("gather", tf.gather, lambda x, i: x[i], ROWS, [normal, index(0)]),
+    Op(
+        "gather",
+        Calls(tf.gather, partial(ops.take, axis=0)),
+        lambda x, i: x[i],
+        ROWS,
+        [normal, index(0)],
+    ),
     Op(
         "gather-axis",
         partial(tf.gather, axis=1),
@@ -33,7 +34,7 @@ PROBES = [
     ),
     Op(
         "gather-batched",
-        partial(tf.gather, axis=1, batch_dims=1),
+        Calls(partial(tf.gather, axis=1, batch_dims=1), partial(ops.take_along_axis, axis=1)),
         lambda x, i: np.take_along_axis(x, i, 1),
         "4x8 4x6; 1x1 1x1; 3x17 3x19; 2x65537 2x33",
         [normal, index(1)],
@@ -55,7 +56,7 @@ PROBES = [
     ),
     Layer(
         "embedding",
-        partial(tf.keras.layers.Embedding, 65537, 2),
+        same(partial(keras.layers.Embedding, 65537, 2)),
         lambda i, w: w[i],
         "4x8; 1x1; 3x17",
         [below(65537)],
@@ -78,22 +79,39 @@ PROBES = [
     ),
     Op(
         "segment-sum",
-        lambda x, i: tf.math.unsorted_segment_sum(x, i, 5),
+        Calls(
+            lambda x, i: tf.math.unsorted_segment_sum(x, i, 5),
+            lambda x, i: ops.segment_sum(x, i, 5),
+        ),
         lambda x, i: values.scatter(np.zeros((5, x.shape[1])), i, x),
         SEGMENTS,
         [normal, below(5)],
     ),
     Op(
         "one-hot",
-        lambda x, i: tf.one_hot(i, tf.shape(x)[0], dtype=x.dtype),
+        Calls(
+            lambda x, i: tf.one_hot(i, tf.shape(x)[0], dtype=x.dtype),
+            lambda x, i: ops.one_hot(i, x.shape[0]),
+            types=SINGLE,
+        ),
         lambda x, i: 1.0 * (i[:, None] == np.arange(len(x))),
         "8 6; 1 1; 17 19; 65537 2",
         [normal, index(0)],
         0,
     ),
     Op("where", lambda x: tf.where(x > 0), lambda x: np.argwhere(x > 0), ONE, gradients=0),
-    Op("strided-slice", lambda x: x[::-1, ::2], lambda x: x[::-1, ::2], ONE),
-    Op("concat", lambda a, b: tf.concat([a, b], 1), lambda a, b: np.hstack([a, b]), TWO),
+    Op(
+        "strided-slice",
+        Calls(lambda x: x[::-1, ::2], lambda x: ops.flip(x, 0)[:, ::2]),
+        lambda x: x[::-1, ::2],
+        ONE,
+    ),
+    Op(
+        "concat",
+        Calls(lambda a, b: tf.concat([a, b], 1), lambda a, b: ops.concatenate([a, b], 1)),
+        lambda a, b: np.hstack([a, b]),
+        TWO,
+    ),
     Op(
         "split",
         lambda x: tf.split(x, 2, 1),
@@ -107,8 +125,18 @@ PROBES = [
         lambda x: x.transpose(0, 3, 1, 2),
         IMAGE,
     ),
-    Op("tile", lambda x: tf.tile(x, (2, 3)), lambda x: np.tile(x, (2, 3)), ONE),
-    Op("pad", lambda x: tf.pad(x, MARGINS), lambda x: np.pad(x, MARGINS, "constant"), ONE),
+    Op(
+        "tile",
+        Calls(lambda x: tf.tile(x, (2, 3)), lambda x: ops.tile(x, (2, 3))),
+        lambda x: np.tile(x, (2, 3)),
+        ONE,
+    ),
+    Op(
+        "pad",
+        Calls(lambda x: tf.pad(x, MARGINS), lambda x: ops.pad(x, MARGINS)),
+        lambda x: np.pad(x, MARGINS, "constant"),
+        ONE,
+    ),
     Op(
         "pad-reflect",
         lambda x: tf.pad(x, MARGINS, "REFLECT"),
