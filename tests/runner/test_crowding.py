@@ -43,7 +43,7 @@ def run_on_one_gpu(project, tmp_path, shares, pairs, *checks):
 
 def failures(row):
     return [finding["kind"] for finding in row["findings"] if finding["check"] != "speed"] + [
-        cell["summary"] for cell in row["cells"] if not cell["finished"]
+        cell["summary"] for cell in row["cells"] if cell["verdict"] == "inconclusive"
     ]
 
 

@@ -151,6 +151,7 @@ OPEN_GAPS: dict[str, str] = {
     "few-ops-ran": "Only {ran} of {count} op tests could run.",
     "nothing-timed": "Nothing could be timed beside it.",
     "no-step-watched": "No training or prediction step could be watched.",
+    "size-unknown": "The system didn't give the process's size, so a leak could be missed.",
     "replicas-not-trained": "It didn't train on both one device and several.",
     "replicas-by-range": "Some draws could not be made equal, so only ranges were compared.",
 }

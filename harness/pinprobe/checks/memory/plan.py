@@ -30,7 +30,6 @@ WAITING = 5
 """A step that mostly waits, for a device or a disk, gets this many times as long on the clock."""
 SOAKED = ("fit", "predict", "step")
 TRACED_STEPS = 20
-UNMEASURED = "The system didn't give the process's size, so only allocated memory was watched."
 
 
 def measure(sides: Sides) -> Traces:
@@ -93,7 +92,7 @@ def _watch(
         before, after = (taker.ask(Take(n, True, trace=True)).memory for n in (count // 4, count))
         samples.python_rate = (after.traced - before.traced) / count if before and after else None
     if samples.process and not any(samples.process):
-        taker.events.append(Gap(UNMEASURED))
+        taker.events.append(Gap("size-unknown"))
     taker.ask(None)
     return samples
 

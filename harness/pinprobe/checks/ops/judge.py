@@ -16,8 +16,8 @@ from pinprobe.checks.ops.record import (
 from pinprobe.model import codes
 from pinprobe.model.record import Result
 from pinprobe.model.report import Finding, Table
-from pinprobe.worker.protocol import Gap
 from pinprobe.worker.backends.ops.events import Deviation, Probed
+from pinprobe.worker.protocol import Gap
 
 TF32 = "TF32 is on, so float32 results have a wider tolerance."
 KERAS_TABLE = (

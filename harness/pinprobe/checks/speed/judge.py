@@ -12,8 +12,8 @@ from pinprobe.checks.judgement import Judgement, backend_of, blame, side_label, 
 from pinprobe.checks.speed import causes as slowdowns
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import Ratio, paired_ratio, pooled
-from pinprobe.model import codes
 from pinprobe.frameworks import FRAMEWORKS
+from pinprobe.model import codes
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Side, Trace, Traces
 from pinprobe.model.report import Finding, Speed
