@@ -11,8 +11,8 @@ from ... import workloads
 from ...backends import backend
 from ...backends.keras import accepts
 from ...backends.keras.layer_source import source_of
-from ...data.sources import Examples, named
 from ...backends.ops.recorder import ProbeRecorder
+from ...data.sources import Examples, named
 from ...loaded import Loaded, Training
 from ...nests import flatten
 from ...protocol import Request
