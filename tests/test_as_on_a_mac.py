@@ -178,5 +178,5 @@ def test_a_run_survives_failed_measurements_and_a_limit_of_256_files(project):
     assert done.returncode == 0, done.stderr
     [row] = json.loads(done.stdout)["pairs"]
     numerics, memory = row["cells"]
-    assert (row["findings"], numerics["verdict"]) == ([], "ok")
+    assert (row["findings"], numerics["verdict"]) == ([], "measured")
     assert [gap["code"] for gap in memory["coverage"]] == ["size-unknown"]

@@ -37,6 +37,7 @@ def test_a_leak_and_a_slow_kernel_are_the_plugins(project, command, fault, check
     assert [(f["kind"], f["blames"]) for f in row["findings"]] == [(kind, "plugin")]
 
 
+@pytest.mark.slow
 def test_a_fault_in_the_one_gpus_arithmetic_is_no_mismatch_of_replicas(project):
     project.matrix(toy("metal-like-gradient"), workloads=[DENSE])
     [row] = project.rows("run", "--check=replicas").values()
