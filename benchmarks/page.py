@@ -15,6 +15,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from pinprobe.model.report import Report
+from pinprobe.report.document.outline import build
 from pinprobe.report.render import html
 from tests.render.samples import large
 
@@ -28,7 +29,7 @@ def main() -> None:
     opening, drawing = [], []
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         path = Path(folder, "report.html")
-        size = path.write_bytes(html.render(large(report, PAIRS)).encode())
+        size = path.write_bytes(html.render(build(large(report, PAIRS))).encode())
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(ROUNDS):
             page = browser.new_page()
@@ -36,7 +37,7 @@ def main() -> None:
             page.goto(path.as_uri())
             page.evaluate(PAINTED)
             opened = time.perf_counter()
-            page.evaluate("location.hash = '#pair-1-numerics'")
+            page.evaluate("location.hash = '#pair/copy-001/numerics'")
             page.wait_for_selector(".js-line", state="attached")
             opening.append(opened - start)
             drawing.append(time.perf_counter() - opened)

@@ -40,7 +40,7 @@ def test_a_healthy_upgrade_is_safe_and_leaves_a_matrix_to_go_on_from(project):
     project.write("requirements.txt", "tensorflow-cpu==2.15.1\nsix==1.16.0\n")
     project.write("train.py", TRAIN)
     done = project.pinprobe("compare", "--to=six==1.17.0", "--check=script", "--strict", *SCRIPT)
-    assert done.stdout.startswith("six-1.17.0: Safe to upgrade")
+    assert done.stdout.startswith("Can I upgrade to six-1.17.0?\n  Safe to upgrade")
     assert "- six==1.16.0\n    + six==1.17.0" in done.stdout
     assert names(project.folder) == {"requirements.txt", "train.py", "reports"}
     first = json.loads((project.folder / "reports/report.json").read_text())
@@ -56,7 +56,9 @@ def test_a_real_regression_is_named_by_its_line_and_a_later_release_cures_it(pro
     project.write("requirements.txt", "tensorflow-cpu==2.18.1\nkeras==3.12.0\nnumpy==1.26.4\n")
     shutil.copy(REGRESSIONS / "discretization-predict/workload.py", project.folder / "train.py")
     done = project.pinprobe("compare", "--to=keras==3.11.3", "--strict", "train.py", code=1)
-    assert done.stdout.startswith("keras-3.11.3: Not safe to upgrade.\n  train.py:14")
+    assert done.stdout.startswith(
+        "Can I upgrade to keras-3.11.3?\n  Not safe to upgrade.\n  train.py:14"
+    )
     assert "pip install 'keras>3.11.3'" in done.stdout
     assert "Speed: " in done.stdout and "Memory: " in done.stdout
     found = project.json("bisect", "--matrix=reports/matrix.toml", "current", "keras-3.11.3")

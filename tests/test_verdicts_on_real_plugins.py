@@ -175,7 +175,7 @@ def test_doctor_finds_the_fault_in_a_pip_environment_and_changes_nothing(project
     done = project.pinprobe(
         "doctor", "--check=numerics", "--workload=cnn", env={"VIRTUAL_ENV": str(venv)}
     )
-    assert "wrong numbers" in done.stdout
+    assert "wrong results" in done.stdout
     assert "The plugin is at fault" in done.stdout
     assert (files_of(venv), files_of(project.folder)) == (before, {})
 

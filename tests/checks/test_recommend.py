@@ -3,7 +3,7 @@
 import pytest
 
 from pinprobe.store import races
-from pinprobe.worker.protocol import Described
+from pinprobe.worker.protocol import Described, ExecutedOp, Placement
 from tests.checks.recorded import result, trace
 from tests.checks.test_rows import BUILTIN, numerics
 from tests.checks.test_speed import timings
@@ -26,10 +26,16 @@ def race(stored, **ratios):
 @pytest.mark.parametrize(
     ("metal", "cpu", "noise", "best", "words"),
     [
-        (0.05, 0.099, 0.01, METAL, "is the fastest to train cnn: it takes "),
+        (0.05, 0.099, 0.01, METAL, f"is the fastest to train cnn: {CPU} takes 1.9"),
         (0.2, 0.3, 0.01, OLD, f"{CPU} takes 3.0"),
-        (0.098, 0.101, 0.01, CPU, "newest that trains cnn within 5% of the fastest"),
-        (0.09, 0.105, 0.8, CPU, "as far as the timing shows"),
+        (0.098, 0.101, 0.01, CPU, "newest that isn't shown to train cnn over 5% slower than"),
+        (
+            0.09,
+            0.105,
+            0.8,
+            CPU,
+            f"than the fastest: {METAL} takes 0.77 times as long (0.27 to 2.17)",
+        ),
     ],
 )
 def test_the_fastest_wins_and_the_newest_of_a_tie(stored, metal, cpu, noise, best, words):
@@ -84,6 +90,17 @@ def test_another_back_end_wins_by_speed_and_never_by_its_version(stored):
         assert stored.report().recommended == best
     command = stored.report().recommendation.command
     assert command == "pip install t==1 keras==3.0 && export KERAS_BACKEND=torch"
+
+
+def test_a_pair_whose_plugin_is_idle_never_beats_the_same_release_without_it(stored):
+    stored.pairs[2] = {"id": CPU, "tensorflow": "2.14"}
+    idle = numerics(ops=[])
+    idle.subject = idle.subject.plus([Placement(ops=[ExecutedOp("MatMul", "CPU", plugin=False)])])
+    stored.add(METAL, idle, against_the_baseline(0.05))
+    stored.add(CPU, numerics(ops=[]), against_the_baseline(0.1))
+    report = stored.report()
+    assert (report.pairs[1].verdict, report.recommended) == ("plugin-idle", CPU)
+    assert f"{METAL}'s plugin does none of the work" in report.recommendation.reason
 
 
 def test_where_the_plugin_diverges_it_is_the_pair_without_it(stored):

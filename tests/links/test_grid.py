@@ -116,7 +116,7 @@ def test_a_symbols_name_stays_text(grid, tmp_path):
     symbol = "_TF_[bold]`<b>\x1b[2J\n# x"
     wheel = make_wheel(tmp_path, f"vendor-1-{MAC}", mac_plugin([(symbol, FLAT)]))
     assert r"TF_[bold]`<b>\x1b[2J # x" in grid("--plugin", wheel)
-    assert r"`TF_[bold]'<b>\x1b[2J # x`" in grid("--plugin", wheel, "--markdown")
+    assert r"TF\_\[bold\]\`\<b\>\\x1b\[2J \# x" in grid("--plugin", wheel, "--markdown")
 
 
 @pytest.mark.parametrize(

@@ -109,5 +109,6 @@ def awkward(report):
     cell.charts = [Chart(title=AWKWARD, x_label="<i>x</i>", y_label=AWKWARD, series=series)]
     cell.tables = [Table(title=AWKWARD, columns=[AWKWARD], rows=[[AWKWARD]])]
     cell.listings = [Listing(file=AWKWARD, text=AWKWARD, marks={1: "differs"})]
+    finding.file, finding.line = AWKWARD, 1
     report.recommendation.summary = report.recommendation.command = AWKWARD
     return report

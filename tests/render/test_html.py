@@ -7,7 +7,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from pinprobe.report.render import charts, html
+from pinprobe.report.document import plots
+from pinprobe.report.document.outline import build
+from pinprobe.report.render import html
 from tests.render import samples
 from tests.render.real_run import BAD, GOOD
 
@@ -32,7 +34,7 @@ def visit(browser, tmp_path):
 
     def visit(shown, fragment="", **options):
         path = tmp_path / "attached.html"
-        text = shown.read_text() if isinstance(shown, os.PathLike) else html.render(shown)
+        text = shown.read_text() if isinstance(shown, os.PathLike) else html.render(build(shown))
         path.write_text(text, encoding="utf-8")
         page = browser.new_page(offline=True, **options)
         page.on("console", lambda m: m.type in ("error", "warning") and trouble.append(m.text))
@@ -66,7 +68,6 @@ def test_a_real_runs_cell_leads_to_its_evidence(ran, report, visit):
     expect(advice).to_be_in_viewport()
     for text in (report.recommendation.command, report.recommendation.reason, "on Linux", "h5py=="):
         expect(advice).to_contain_text(text)
-    expect(line(page, GOOD)).to_contain_text("recommended")
     line(page, BAD).get_by_role("link", name="wrong results").last.click()
     cell = at(page, f"{BAD}/numerics/dense.py")
     expect(cell).to_be_focused()
@@ -90,7 +91,7 @@ def test_a_red_pair_leads_with_its_cause_and_the_next_command(report, visit):
     )
     expect(pair.locator(".command").first).to_contain_text(f"pinprobe diagnose {BAD}")
     expect(pair.locator(".command").first).to_be_in_viewport()
-    expect(pair.locator(".findings > li")).to_have_count(3)
+    expect(pair.locator(".cause")).to_have_count(3)
     expect(pair.locator(".findings")).to_contain_text("10 op tests that run Relu fail")
 
 
@@ -110,8 +111,8 @@ def test_every_link_has_a_target_and_every_finding_an_address_that_opens_it(repo
 
 def test_a_slowdowns_link_opens_on_the_slow_workload(report, visit):
     page = visit(samples.varied(report))
-    line(page, BAD).get_by_role("link", name="slower").click()
-    expect(page.locator(".cell:focus > p").first).to_contain_text("slower bilstm")
+    line(page, BAD).get_by_role("link", name="slower").last.click()
+    expect(page.locator(".cell:focus > h5").first).to_contain_text("slower bilstm")
 
 
 def test_the_address_follows_the_open_pair_and_the_filter(report, visit):
@@ -157,17 +158,55 @@ def test_copy_copies_and_says_so(report, visit, refused):
     expect(page.get_by_label("Filter pairs")).to_have_value(report.recommendation.command)
 
 
-def test_a_scripts_lines_are_marked_and_memory_noise_looks_flat(report, visit):
-    page = visit(samples.varied(report), f"#pair/{BAD}/script")
-    rows = at(page, f"{BAD}/script").locator(".source tr")
-    expect(rows).to_have_text(
-        ["1import keras", "agrees2fit()", "differs3save()", "not reached4load()"]
-    )
+def test_memory_noise_looks_flat(report, visit):
+    page = visit(samples.varied(report), f"#pair/{BAD}/memory")
     memory = at(page, f"{BAD}/memory")
     memory.get_by_text("Plots").click()
     expect(memory.locator(".js-line").first).to_be_visible()
     low, high = memory.locator(".chart").evaluate("e => e.layout.yaxis.range")
     assert high - low == pytest.approx(20)
+
+
+def test_the_filter_knows_versions_and_macs_and_says_when_nothing_matches(report, visit):
+    page = visit(samples.varied(report))
+    linux = [GOOD, BAD]
+    searches = {"tf 2.14": ["mac"], "M1": ["mac"], "keras 2": linux, "tensorflow==2.15": linux}
+    for words, found in (searches | {"metal 1.1": ["mac"], "tf 2.1": [], "keras 3": []}).items():
+        page.get_by_label("Filter pairs").fill(words)
+        expect(listed(page)).to_have_text(found)
+    expect(page.locator("#filter output")).to_have_text("No pair matches.")
+
+
+def test_a_finding_shows_its_pair_copies_its_link_and_leads_to_its_own_evidence(report, visit):
+    page = visit(samples.varied(report), f"#pair/{BAD}/wrong-op/relu-9")
+    finding = page.locator(".finding:focus")
+    expect(finding).to_be_in_viewport()
+    expect(at(page, BAD).locator("> summary")).to_be_in_viewport()
+    expect(finding.get_by_role("link")).to_have_text(["All of ops", "Copy link"])
+    finding.get_by_text("Copy link").click()
+    expect(page.get_by_text("Copied")).to_be_visible()
+    link = page.url
+    page.get_by_label("Filter pairs").press("ControlOrMeta+V")
+    expect(page.get_by_label("Filter pairs")).to_have_value(link)
+    page = visit(report, f"#pair/{BAD}/wrong-op/relu-0")
+    page.locator(".finding:focus").get_by_text("Evidence").click()
+    expect(page.locator(".cell:focus")).to_contain_text("relu-0.")
+
+
+def test_back_returns_to_the_link_that_was_followed(report, visit):
+    page = visit(samples.varied(report), viewport={"width": 1000, "height": 400})
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Skip to the table")).to_be_in_viewport()
+    page.keyboard.press("Enter")
+    expect(page.locator("#overview")).to_be_focused()
+    link = line(page, BAD).get_by_role("link", name="slower").last
+    link.scroll_into_view_if_needed()
+    before = link.bounding_box()["y"]
+    link.click()
+    expect(link).not_to_be_in_viewport()
+    page.go_back()
+    expect(link).to_be_focused()
+    assert link.bounding_box()["y"] == pytest.approx(before, abs=2)
 
 
 def test_the_keyboard_reaches_the_evidence(report, visit):
@@ -193,6 +232,7 @@ def test_a_dark_phone_needs_no_sideways_scrolling(report, visit):
     assert min(plot["width"], plot["height"]) > 180
     page.locator("#filter option").last.evaluate("option => option.text = 'a long name '.repeat(9)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator(".overview").first.evaluate("e => e.scrollWidth - e.clientWidth") == 0
     shade = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
     assert page.evaluate(shade) < 50
     page.emulate_media(color_scheme="light")
@@ -212,7 +252,7 @@ def test_200_pairs_are_small_and_can_be_filtered(report, visit, tmp_path):
     shown.last.locator("a[href*=memory]").click()
     expect(at(page, "copy-199/memory").locator(".js-line").first).to_be_visible()
     # A square of the release grid leads to its pair, even one that the filter has hidden.
-    page.locator(".grid tbody tr").nth(2).get_by_role("link").nth(4).click()
+    page.locator(".releases tbody tr").nth(2).get_by_role("link").nth(4).click()
     expect(page.locator(".pair > summary:focus")).to_contain_text("copy-024")
 
 
@@ -225,8 +265,9 @@ def test_users_text_stays_text(report, visit, monkeypatch, most_unpacked):
     expect(pair.locator(".legendtext")).to_have_text("<b>bold</b>")
     expect(pair.locator(".xtitle")).to_have_text("<i>x</i>")
     assert page.locator("#advice pre").first.text_content() == samples.SPELT_OUT
-    for place in ("h3 small", ".cell .log", "figcaption", ".source pre"):
+    for place in ("h3 small", ".cell .log", "figcaption"):
         assert pair.locator(place).text_content() == samples.SPELT_OUT
+    assert pair.locator(".finding > .log").text_content().endswith(samples.SPELT_OUT)
     assert page.locator("img, b").count() == 0
 
 
@@ -242,7 +283,7 @@ def test_thinning_keeps_the_ends_and_a_spike():
         points = [(x, draw.random()) for x in range(length)]
         spike = draw.randrange(length)
         points[spike] = (spike, 50)
-        kept = charts.thinned(points, 40)
+        kept = plots.thinned(points, 40)
         assert len(kept) <= 40
         assert kept == sorted(kept)
         assert {points[0], points[spike], points[-1]} <= set(kept)

@@ -1,8 +1,10 @@
+import re
 from xml.etree import ElementTree
 
 import pytest
 
 from pinprobe.model.report import Finding
+from pinprobe.report.document.outline import build
 from pinprobe.report.render import junit, markdown, terminal
 from tests.render import samples
 from tests.render.real_run import BAD, GOOD
@@ -31,7 +33,9 @@ def test_a_finding_is_a_failure_without_strict(ran, report):
 def test_an_expected_finding_passes_and_a_missing_one_fails(report):
     for row in report.pairs:
         row.expect = ["diverges"]
-    failed = [case for case, how in outcomes(junit.render(report)).items() if how != "passed"]
+    failed = [
+        case for case, how in outcomes(junit.render(build(report))).items() if how != "passed"
+    ]
     assert failed == [(GOOD, "expect")]
 
 
@@ -39,9 +43,9 @@ def test_an_expected_finding_passes_and_a_missing_one_fails(report):
 def test_a_finding_without_a_cell_has_a_case(report, kind, check):
     row = report.pairs[0]
     row.verdict, row.findings = kind, [Finding(kind=kind, check=check, summary="Why.")]
-    assert outcomes(junit.render(report))[GOOD, kind] == "failure"
+    assert outcomes(junit.render(build(report)))[GOOD, kind] == "failure"
     row.expect = [kind]
-    assert outcomes(junit.render(report))[GOOD, kind] == "passed"
+    assert outcomes(junit.render(build(report)))[GOOD, kind] == "passed"
 
 
 @pytest.mark.parametrize(
@@ -54,11 +58,11 @@ def test_a_finding_without_a_cell_has_a_case(report, kind, check):
 )
 def test_what_was_not_decided_never_passes(report, changes, how):
     report.pairs[0] = report.pairs[0].model_copy(update=changes)
-    assert outcomes(junit.render(report))[GOOD, "run"] == how
+    assert outcomes(junit.render(build(report)))[GOOD, "run"] == how
 
 
 def test_users_text_stays_text_in_xml(report):
-    root = ElementTree.fromstring(junit.render(samples.awkward(report)).encode())
+    root = ElementTree.fromstring(junit.render(build(samples.awkward(report))).encode())
     assert root[1].get("name") == root.find(".//failure").get("message") == samples.SPELT_OUT
 
 
@@ -66,10 +70,10 @@ def test_users_text_stays_text_in_markdown_and_the_terminal(report, capsys):
     from markdown_it import MarkdownIt
 
     report = samples.awkward(report)
-    page = MarkdownIt("commonmark").enable("table").render(markdown.render(report))
+    page = MarkdownIt("commonmark").enable("table").render(markdown.render(build(report)))
     assert "<img" not in page
-    assert "<td>&lt;/script&gt;&lt;img src=x&gt;&lt;b&gt;a|b&lt;/b&gt;" in page
-    terminal.show(report, terminal.console())
+    assert re.search(r"<td>[^<]*&lt;/script&gt;&lt;img src=x&gt;&lt;b&gt;a\|b&lt;/b&gt;", page)
+    terminal.show(build(report).blocks)
     shown = capsys.readouterr().out
     assert samples.SPELT_OUT in shown
     assert "\x1b" not in shown + page

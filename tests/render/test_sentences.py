@@ -8,14 +8,12 @@ from hypothesis import strategies as st
 
 from pinprobe.checks.failures import gist
 from pinprobe.model.report import Cell, Finding, Row, Speed
-from pinprobe.report.causes import causes, whose
+from pinprobe.report.causes import causes, name_packages_at_fault, whose
 from pinprobe.report.ranking import Timings
-from pinprobe.report.render import markdown, terminal
 from pinprobe.worker.protocol import Placement
 from tests.checks.recorded import judged, trace
 from tests.checks.test_numerics import tensor
 from tests.checks.test_speed import profile, timings
-from tests.render import samples
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
 OURS = ["_ZenFusedConv2D", "_ZenConv2D", "_ITEXMatMul", "Conv2DBackpropFilter", "Relu"]
@@ -137,7 +135,7 @@ def test_a_gap_names_its_workloads_where_a_pair_has_several():
             Cell(check="speed", workload=name, verdict="ok", summary="", gaps=["Noisy."] * noisy)
             for name, noisy in workloads
         ]
-        return Row.model_construct(cells=cells).gaps
+        return Row.model_construct(cells=cells).limits
 
     assert gaps(("a", True), ("b", False), ("c", True)) == ["Noisy (on a, c)."]
     assert gaps(("a", True)) == ["Noisy."]
@@ -158,15 +156,33 @@ def test_a_crash_in_a_graph_is_quoted_with_its_cause():
     assert gist(message).endswith("Graph execution error: indices[0] = 12 is not in [0, 10)")
 
 
-def test_markdown_and_the_terminal_answer_first_and_in_plain_words(report, capsys):
-    terminal.show(samples.varied(report), terminal.console())
-    for text in (markdown.render(report), capsys.readouterr().out):
-        parts = [
-            "Install 2.15.1-cpu",
-            "wrong results (diverges)",
-            "pinprobe diagnose",
-            "10 op tests",
-        ]
-        places = [text.index(part) for part in [*parts, "TensorFlow 2.14 + tensorflow-metal"]]
-        assert places == sorted(places)
-        assert not re.search(PRIVATE, text)
+def test_a_slowdown_that_remains_without_the_plugin_gives_that_figure():
+    def speed(against, ratio):
+        timed = {"ratio": ratio, "interval": (ratio, ratio), "outcome": "slower", "seconds": 1}
+        return Speed(
+            workload="cnn", entry="fit", against=against, first_call_seconds=(1, 1), **timed
+        )
+
+    row = pair("new", plugin="1", speed=[speed("baseline", 3), speed("cpu", 2)])
+    place = {"workload": "cnn", "phase": "fit"}
+    finding = Finding(kind="regresses", blames="tensorflow", summary="", **place)
+    assert whose(row, finding, None).startswith("Without the plugin it would still take 1.50 times")
+
+
+@pytest.mark.parametrize(
+    ("blames", "new", "package"),
+    [
+        ("plugin", {"plugin_name": "zentf"}, "zentf"),
+        ("plugin", {"backend": "torch"}, "torch"),
+        ("tensorflow", {"backend": "jax"}, "jax"),
+        ("tensorflow", {"tensorflow": "2.22.0", "keras": "3.9.0"}, "tensorflow"),
+        ("tensorflow", {"keras": "3.9.0"}, "keras"),
+        ("tensorflow", {"switch": "1"}, None),
+        (None, {"keras": "3.9.0"}, None),
+    ],
+)
+def test_a_finding_names_the_package_at_fault_and_keeps_its_blame(blames, new, package):
+    found = Finding(kind="diverges", blames=blames, against="baseline", summary="")
+    row = pair("new", baseline="old", findings=[found], **new)
+    name_packages_at_fault(row, [pair("old"), row])
+    assert (row.findings[0].blames, row.findings[0].at_fault) == (blames, package)

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 class Check(Protocol):
     name: str
-    title: str = ""
-    """Its name for people, where `name` is not plain enough."""
     question: str
     """What it answers, for the report."""
     runs_on: Literal["workloads", "pair", "wheels"] = "workloads"

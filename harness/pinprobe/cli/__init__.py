@@ -103,7 +103,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
     except KeyboardInterrupt as stop:
         number = stop.args[0] if stop.args else signal.SIGINT
-        resume = "; go on with --resume" * (args.command != "compare")
+        resume = "; go on with --resume" if args.command == "run" else ""
         return _fail(f"Stopped. What was finished is stored{resume}.", 128 + number)
     finally:
         for number, handler in before.items():

@@ -37,7 +37,8 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.model.inventory import Cleaned
     from pinprobe.pipeline import cleaning
     from pinprobe.pipeline.inventory import measure
-    from pinprobe.report.render import inventory, terminal
+    from pinprobe.report.document import inventory
+    from pinprobe.report.render import terminal
 
     if args.pair and (args.all_environments or args.all_runs):
         raise BadInput(
@@ -55,7 +56,7 @@ def execute(args: argparse.Namespace) -> int:
     if args.json:
         print(cleaned.model_dump_json(indent=1))
     else:
-        inventory.show_cleaned(cleaned, terminal.console())
+        terminal.show(inventory.removed(cleaned))
     return 0
 
 

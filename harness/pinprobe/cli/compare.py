@@ -57,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="exit 1 unless all is safe")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: reports/")
     shared.add_json(parser)
+    shared.add_verbose(parser)
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="as `python -m`")
     parser.add_argument("script", nargs=argparse.REMAINDER, help="a .py or .ipynb, and its ARGS")
 
@@ -80,13 +81,11 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.pipeline import compare
     from pinprobe.pipeline import run as pipeline
     from pinprobe.pipeline.plan import Options, make_plan
-    from pinprobe.report.render import compare as render
     from pinprobe.report.render.progress import Progress
     from pinprobe.runner.session import open_session
     from pinprobe.store import ownership
     from pinprobe.store import records as store
     from pinprobe.support import system
-    from pinprobe.support.text import printable
     from pinprobe.upgrade.matrix import Request, prepare
 
     words = [*(args.module or []), *args.script]
@@ -112,8 +111,6 @@ def execute(args: argparse.Namespace) -> int:
         report = compare.run(plan, session, progress)
         if not args.no_cures:
             report = interruptible(session, lambda: offer(report, plan, session, progress))
-    lines = render.lines(report)
-    print(report.model_dump_json(indent=1) if args.json else "\n".join(map(printable, lines)))
-    progress.say(f"The report is in {plan.out / 'report.html'}")
+    shared.show(report, args, plan.out)
     doubted = any(not row.upgrade or row.upgrade.answer != "safe" for row in report.pairs[1:])
     return pipeline.exit_code(report.pairs, False) or int(args.strict and doubted)

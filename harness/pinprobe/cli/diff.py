@@ -19,12 +19,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.report.changes import compare
-    from pinprobe.report.render import diff, terminal
+    from pinprobe.report.document import diff
+    from pinprobe.report.render import terminal
     from pinprobe.report.snapshots import read
 
     changes = compare(read(args.before), read(args.after))
     if args.json:
         print(changes.model_dump_json(indent=1))
     else:
-        diff.show(changes, terminal.console())
+        terminal.show(diff.blocks(changes))
     return 0

@@ -25,15 +25,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="keep a full report here")
     parser.add_argument("--strict", action="store_true", help="exit 1 unless it is sound")
     shared.add_json(parser)
+    shared.add_verbose(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.schema import WorkloadTable
     from pinprobe.pipeline import run as pipeline
     from pinprobe.pipeline.doctor import examine
-    from pinprobe.report.render import doctor
     from pinprobe.report.render.progress import Progress
-    from pinprobe.support.text import printable
 
     options, tables = shared.probing_options(args), []
     if args.module or args.arguments:
@@ -42,6 +41,5 @@ def execute(args: argparse.Namespace) -> int:
         path = next(iter(args.workload), None)
         tables = [WorkloadTable(path=path, module=args.module, args=args.arguments)]
     report = examine(args.python, options, Progress(), tables)
-    answer = "\n".join(map(printable, doctor.lines(report.pairs[0])))
-    print(report.model_dump_json(indent=1) if args.json else answer)
+    shared.show(report, args, args.out)
     return pipeline.exit_code(report.pairs, args.strict)

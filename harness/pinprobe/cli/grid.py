@@ -53,10 +53,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from rich.console import Console
-
     from pinprobe.checks.links.reading.grid import build_grid
-    from pinprobe.report.render import grid as render
+    from pinprobe.report.document import grid as render
+    from pinprobe.report.render import markdown, terminal
 
     for folder in args.find_links:
         if not folder.is_dir():
@@ -70,9 +69,10 @@ def execute(args: argparse.Namespace) -> int:
     if args.json:
         print(grid.model_dump_json(indent=2))
     elif args.markdown or args.as_matrix:
-        print(render.markdown(grid) if args.markdown else render.as_matrix(grid), end="")
+        text = markdown.render_blocks(render.blocks(grid))
+        print(text if args.markdown else render.as_matrix(grid), end="")
     else:
-        render.print_grid(grid, Console())
+        terminal.show(render.blocks(grid))
     if args.as_matrix and not any(cell.loads for cell in grid.cells):
         _say("No pair links, so the matrix is empty. Leave out --as-matrix to see why.")
     if unread := [cell for cell in grid.cells if cell.incomplete]:

@@ -21,11 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.matrix import load
     from pinprobe.pipeline.inventory import take
-    from pinprobe.report.render import inventory, terminal
+    from pinprobe.report.document import inventory
+    from pinprobe.report.render import terminal
 
     taken = take(load(args.matrix))
     if args.json:
         print(taken.model_dump_json(indent=1))
     else:
-        inventory.show(taken, terminal.console())
+        terminal.show(inventory.blocks(taken))
     return 0

@@ -15,6 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", nargs="*", type=Path, metavar="DIR", help="another run's --out")
     shared.add_files(parser)
     shared.add_strict(parser)
+    shared.add_verbose(parser)
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pair", action="append", default=[], metavar="ID", help="repeatable")
     shared.add_probing(parser)
     shared.add_strict(parser)
+    shared.add_verbose(parser)
     parser.add_argument("--upgrade", action="store_true", help="resolve the pins anew")
     parser.add_argument("--resume", action="store_true", help="do only what is unfinished")
     parser.add_argument("--shard", type=_shard, metavar="K/N", help="do the Kth of N parts")

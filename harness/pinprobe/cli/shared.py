@@ -34,6 +34,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document and no more")
 
 
+def add_verbose(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--verbose", action="store_true", help="print every finding and stated limit too"
+    )
+
+
 def add_strict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict", action="store_true", help="exit 1 unless each pair's findings are its 'expect'"
@@ -128,23 +134,34 @@ def _duration(text: str) -> float:
     return seconds
 
 
-def conclude(
-    report: "Report", args: argparse.Namespace, out: Path, only: set[str] | None = None
-) -> int:
-    """Show the report, and give the exit code for the pairs in `only`."""
-    from pinprobe.pipeline import run as pipeline
+def show(
+    report: "Report", args: argparse.Namespace, out: Path | None, only: set[str] | None = None
+) -> None:
+    """Print the report as the options ask, and say where its page is."""
+    from pinprobe.report.document import outline
+    from pinprobe.report.document.blocks import Depth
     from pinprobe.report.render import terminal
-    from pinprobe.report.render.progress import Progress
 
-    rows = [row for row in report.pairs if only is None or row.id in only]
+    document = outline.build(report, only)
     if args.json:
         print(report.model_dump_json(indent=1))
     else:
-        terminal.show(report, terminal.console(), only)
-    aside = Progress()
-    aside.say(f"The report is in {out / 'report.html'}")
+        terminal.show(document.blocks, Depth.SUMMARY if args.verbose else Depth.ANSWER)
+    last = outline.where_to_read_on(document, str(out / "report.html") if out else None)
+    terminal.show([last], out=terminal.console(stderr=True))
+
+
+def conclude(
+    report: "Report", args: argparse.Namespace, out: Path, only: set[str] | None = None
+) -> int:
+    """Show the report, and return the exit code for the pairs in `only`."""
+    from pinprobe.pipeline import run as pipeline
+    from pinprobe.report.render.progress import Progress
+
+    rows = [row for row in report.pairs if only is None or row.id in only]
+    show(report, args, out, only)
     platforms = args.require_platform
     strict = args.strict or bool(platforms)
     for failure in pipeline.strict_failures(rows, platforms) if strict else []:
-        aside.say(f"--strict: {failure}")
+        Progress().say(f"--strict: {failure}")
     return pipeline.exit_code(rows, strict, platforms)

@@ -1,6 +1,7 @@
 """The report: what `report.json` holds, and all that a renderer may show."""
 
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any, Literal
 
 from pydantic import Field
@@ -13,6 +14,7 @@ from pinprobe.model.record import Machine, Race
 
 Verdict = Kind | Literal["ok", "measured", "inconclusive", "not-run"]
 UpgradeAnswer = Literal["safe", "slower", "differs", "unsafe", "unknown"]
+Question = Literal["install", "upgrade", "environment"]
 Mark = Literal["agrees", "differs", "fails", "not compared", "not reached"]
 
 
@@ -22,6 +24,9 @@ class Finding(Model):
     check: str | None = None
     workload: str | None = None
     blames: Blame | None = None
+    at_fault: str | None = Field(
+        None, description="The package that is blamed, where one is known."
+    )
     against: Witness | None = Field(None, description="The witness that shows it, if one does.")
     summary: str
     file: str | None = Field(None, description="With `line`, the place in a user's script.")
@@ -157,6 +162,7 @@ class Row(Model):
     cells: list[Cell] = Field([], description="What the verdict covers.")
     pending: list[str] = Field([], description="The checks that a run in progress has yet to do.")
     notes: list[str] = []
+    warnings: list[str] = Field([], description="Those of `notes` that bear on the verdict.")
     backend: Backend = "tensorflow"
     tensorflow: str = Field("", description="The version of TensorFlow, or of the back end.")
     plugin: str | None = None
@@ -192,17 +198,31 @@ class Row(Model):
         return {finding.kind for finding in self.findings}
 
     @property
-    def gaps(self) -> list[str]:
-        """Each once. Where there are several workloads, it names those that it is about."""
-        places: dict[str, dict[str, None]] = {}
+    def open_gaps(self) -> list[str]:
+        return self._gaps(is_open=True)
+
+    @property
+    def limits(self) -> list[str]:
+        return self._gaps(is_open=False)
+
+    def _gaps(self, is_open: bool) -> list[str]:
+        """Return each sentence once. With several workloads, it names those that it is about."""
+        places: dict[str, dict[str | None, None]] = {}
         for cell in self.cells:
-            for gap in cell.gaps:
-                places.setdefault(gap, {}).update({cell.workload: None} if cell.workload else {})
+            for gap, coverage in zip_longest(cell.gaps, cell.coverage):
+                if gap and bool(coverage and coverage.open) == is_open:
+                    places.setdefault(gap, {})[cell.workload] = None
         several = len({cell.workload for cell in self.cells} - {None}) > 1
+        named = {gap: ", ".join(filter(None, names)) for gap, names in places.items()}
         return [
-            f"{gap.removesuffix('.')} (on {', '.join(names)})." if several and names else gap
-            for gap, names in places.items()
+            f"{gap.removesuffix('.')} (on {names})." if several and names else gap
+            for gap, names in named.items()
         ]
+
+    def warn(self, note: str) -> None:
+        """Add a note that every format shows with the verdict."""
+        self.notes.append(note)
+        self.warnings.append(note)
 
     @property
     def why(self) -> str:
@@ -241,6 +261,7 @@ class Recommendation(Model):
 
 class Report(Model):
     schema_version: Literal[1] = 1
+    question: Question = Field("install", description="That of `run`, `compare` or `doctor`.")
     recommended: str | None = None
     pairs: list[Row]
     recommendation: Recommendation

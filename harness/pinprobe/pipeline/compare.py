@@ -4,7 +4,7 @@ from pinprobe.checks.registry import FOR_AN_UPGRADE
 from pinprobe.model.report import Report
 from pinprobe.pipeline import run as pipeline
 from pinprobe.pipeline.plan import Plan
-from pinprobe.report.render import compare
+from pinprobe.report.document.outline import first_answers
 from pinprobe.report.render.progress import Progress
 from pinprobe.runner import scheduler
 from pinprobe.runner.job import Job
@@ -20,7 +20,7 @@ def run(plan: Plan, session: Session, progress: Progress) -> Report:
     first = next((name for name in FOR_AN_UPGRADE if name in checks), checks[0])
     scheduler.check(jobs, only=lambda check: check.name == first)
     if len(checks) > 1:
-        for line in compare.first_answers(pipeline.publish(plan.matrix, plan.out, running=True)):
+        for line in first_answers(pipeline.publish(plan.matrix, plan.out, running=True)):
             progress.say(line)
         scheduler.check(jobs, only=lambda check: check.name != first)
     return pipeline.conclude(plan, session, progress)

@@ -125,7 +125,7 @@ def _mark_missed(rows: Sequence[Row], missed: Mapping[str, str]) -> None:
             if row.verdict == "not-run":
                 row.reason = why
             else:
-                row.notes.append(f"The last run did not finish this pair. {why}")
+                row.warn(f"The last run did not finish this pair. {why}")
 
 
 def exit_code(rows: Sequence[Row], strict: bool, platforms: Sequence[str] = ()) -> int:

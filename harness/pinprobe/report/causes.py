@@ -9,6 +9,7 @@ from pinprobe.environments.releases import BUILDS
 from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Finding, Row
+from pinprobe.report.ranking import framework_version
 from pinprobe.report.recommend import AGAINST_TIME, DECISIVE
 from pinprobe.report.words import plain, sentence
 from pinprobe.support.units import listing
@@ -51,7 +52,7 @@ def causes(row: Row, baseline: Row | None) -> list[Cause]:
         for (_, place, fault), same in groups.items()
     ]
     return sorted(
-        found, key=lambda c: (KINDS.index(c.findings[0].kind), -len(c.findings) * bool(ops))
+        found, key=lambda c: (KINDS.index(c.findings[0].kind), -len(c.findings) if ops else 0)
     )
 
 
@@ -98,7 +99,7 @@ def whose(row: Row, finding: Finding, baseline: Row | None) -> str:
         return "The plugin is at fault: this doesn't happen without it."
     if finding.blames == "plugin":
         return f"{framework}'s code for the device is at fault: this doesn't happen on the CPU."
-    start = "It happens without the plugin too. " if row.plugin else ""
+    start = _without_the_plugin(row, finding) if row.plugin else ""
     if baseline and _is_free_of(baseline, finding):
         changed = listing(list(differences(row, baseline)), MOST_NAMED)
         if changed:
@@ -108,6 +109,31 @@ def whose(row: Row, finding: Finding, baseline: Row | None) -> str:
         return f"{start}{framework} doesn't work with the packages that were installed beside it."
     workload = f", or {finding.workload} itself" if finding.workload else ""
     return f"{start}The cause is in {framework} or Keras{workload}."
+
+
+def _without_the_plugin(row: Row, finding: Finding) -> str:
+    """Return that the fault remains. For a slowdown, the figure follows from the two ratios."""
+    place = finding.workload, finding.phase
+    ratios = {s.against: s.ratio for s in row.speed if (s.workload, s.entry) == place}
+    if finding.kind == "regresses" and len(ratios) == 2:
+        left = ratios["baseline"] / ratios["cpu"]
+        return f"Without the plugin it would still take {left:.2f} times as long. "
+    return "It happens without the plugin too. "
+
+
+def name_packages_at_fault(row: Row, rows: Sequence[Row]) -> None:
+    """Give each finding that blames the plugin or the framework the name of one package."""
+    baseline = baseline_of(row, rows) if row.findings else None
+    for finding in (finding for finding in row.findings if finding.blames):
+        finding.at_fault = (finding.blames == "plugin" and row.plugin_name) or row.backend
+        if finding.blames == "plugin" or not baseline or not _is_free_of(baseline, finding):
+            continue
+        if (row.backend, framework_version(row)) == (baseline.backend, framework_version(baseline)):
+            # The framework is the same in a pair without the fault, so another package has it.
+            moved = {name for name, _ in row.lock.items() ^ baseline.lock.items()}
+            moved -= {*BUILDS, row.plugin_name, baseline.plugin_name}
+            alone = len(moved) == 1 and row.env == baseline.env
+            finding.at_fault = moved.pop() if alone else None
 
 
 def _is_free_of(baseline: Row, finding: Finding) -> bool:
@@ -126,9 +152,7 @@ def differences(row: Row, baseline: Row) -> Iterator[str]:
     """Likeliest causes first, less the pair's own plugin."""
 
     def framework(each: Row) -> str:
-        names = BUILDS if each.backend == "tensorflow" else (each.backend,)
-        version = next((each.lock[name] for name in names if name in each.lock), each.tensorflow)
-        return f"{FRAMEWORKS[each.backend].title} {version}"
+        return f"{FRAMEWORKS[each.backend].title} {framework_version(each)}"
 
     if framework(row) != framework(baseline):
         yield f"{framework(row)} in place of {framework(baseline)}"

@@ -15,8 +15,8 @@ from pinprobe.environments.variables import device_variables
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
-from pinprobe.model.report import Report, Row
-from pinprobe.report import upgrade, words
+from pinprobe.model.report import Question, Report, Row
+from pinprobe.report import causes, upgrade, words
 from pinprobe.report.ranking import Timings
 from pinprobe.report.recommend import install_command, recommend
 from pinprobe.report.rows import bare_row, judge_pair, needs_peers
@@ -66,6 +66,7 @@ def collect(
     rows = [row for rows in by_pair.values() for row in rows]
     for row in rows:
         row.title, row.diagnosis = words.title(row), _diagnosis(out, row, present)
+        causes.name_packages_at_fault(row, rows)
         if row.lock and not row.existing:
             row.install = install_command(row, matrix.find_links)
         if project := matrix.by_id[row.id].project:
@@ -79,17 +80,29 @@ def collect(
         if row.machine and row.machine.id != present.machine:
             elsewhere[row.machine.id].append(row)
     each = [timings, *(Timings(some, raced, limit) for some in elsewhere.values())]
+    question, leader = _question(matrix), best.id if best else recommendation.provisional
     return Report(
+        question=question,
         recommended=best.id if best else None,
         pairs=rows,
         recommendation=recommendation,
         date=datetime.now(UTC),
         platform=next((row.platform for row in here if row.packages), None),
-        speed_tables=[t for timed in each for t in timed.tables(best.id if best else None)],
-        options=_options(matrix, out) if matrix.path.exists() else None,
+        speed_tables=[t for timed in each for t in timed.tables(leader)],
+        options=_options(matrix, out)
+        if matrix.path.exists() and question != "environment"
+        else None,
         notes=list(dict.fromkeys(note for row in rows for note in row.shared)),
         problems=problems,
     )
+
+
+def _question(matrix: Matrix) -> Question:
+    """Return what a matrix asks. `doctor`'s has no tables; `compare`'s starts with `current`."""
+    if not matrix.file.pair and not matrix.file.grid:
+        return "environment"
+    compares = matrix.project and matrix.pairs[0].id == matrix.file.baseline == "current"
+    return "upgrade" if compares else "install"
 
 
 def usual_folder(matrix: Matrix) -> Path:

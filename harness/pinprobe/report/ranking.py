@@ -18,13 +18,19 @@ from pinprobe.environments.releases import BUILDS
 from pinprobe.model.job import digest
 from pinprobe.model.record import Race
 from pinprobe.model.report import Row, Speed, SpeedTable, Standing
-from pinprobe.support.units import duration, listing
+from pinprobe.support.units import listing
 
 TRAINING = ("fit", "step")
 
 
 def workloads_of(row: Row) -> set[str]:
     return {cell.workload for cell in row.cells if cell.workload and cell.verdict != "not-run"}
+
+
+def framework_version(row: Row) -> str:
+    """Return the locked version of TensorFlow, or of the back end."""
+    names = BUILDS if row.backend == "tensorflow" else (row.backend,)
+    return next((row.lock[name] for name in names if name in row.lock), row.tensorflow)
 
 
 class Timings:
@@ -121,25 +127,29 @@ class Ranking:
         return sorted(self._standings(), key=lambda each: each.ratio or float("inf"))
 
     def reason(self) -> str:
+        """Return why the best pair was chosen, with a ratio that the table of speeds shows too."""
         best, against = self.best, self._against(self.best)
-        start = f"Of the {len(self.rows)} pairs that passed on {best.platform}, {best.id} is the"
+        among = listing([row.id for row in self.rows], 4)
+        start = f"Of the pairs that could be recommended on {best.platform} ({among}), it is the"
         timed = [row for row in self.rows if row is not best and row.id in against]
         if not timed:
             return f"{start} newest; it has not been timed against the others."
         slower = [row for row in timed if self._is_slower(row, best)]
         names = " and ".join(self.workloads)
-        what = f"fastest to train {names}"
+        what, rival = f"fastest to train {names}", min(timed, key=lambda row: against[row.id].log)
         if len(slower) < len(timed):
-            near = f"within {self.timings.limit:.0%} of the fastest, as far as the timing shows"
-            what = f"newest that trains {names} {near}"
-        # The figures that a reader would ask for: of a newer pair that lost, else of the nearest.
-        newer = [r for r in slower if r.backend == best.backend and _newness(r) > _newness(best)]
-        rival = max(newer, key=_newness, default=min(timed, key=lambda row: against[row.id].log))
-        ratio = against[rival.id]
-        steps = " and ".join(duration(self.timings.seconds[best.id, w]) for w in self.workloads)
+            limit = f"{self.timings.limit:.0%}"
+            what = f"newest that isn't shown to train {names} over {limit} slower than the fastest"
+        else:  # A reader would ask for the figures of a newer pair that lost.
+            newer = (
+                r for r in slower if r.backend == best.backend and _newness(r) > _newness(best)
+            )
+            rival = max(newer, key=_newness, default=rival)
+        ratio, overall = against[rival.id], " overall" if len(self.workloads) > 1 else ""
+        value, low, high = (round(figure, 4) for figure in (ratio.value, ratio.low, ratio.high))
         return (
-            f"{start} {what}: it takes {steps} a step, and {rival.id} takes {ratio.value:.2f} "
-            f"times as long ({ratio.low:.2f} to {ratio.high:.2f})."
+            f"{start} {what}: {rival.id} takes {value:.2f} times as long{overall} "
+            f"({low:.2f} to {high:.2f})."
         )
 
     def caveats(self) -> Iterator[str]:
@@ -188,16 +198,15 @@ class Ranking:
 
 
 def _newness(row: Row) -> tuple[Version, bool, Version, Version, int]:
-    def version(*names: str | None, otherwise: str = "0") -> Version:
+    def version(text: str | None) -> Version:
         with suppress(InvalidVersion):
-            return Version(next((row.lock[n] for n in names if n and n in row.lock), otherwise))
+            return Version(text or "0")
         return Version("0")
 
-    framework = BUILDS if row.backend == "tensorflow" else (row.backend,)
     return (
-        version(*framework, otherwise=row.tensorflow),
+        version(framework_version(row)),
         "plugin-idle" not in row.kinds,
-        version(row.plugin_name),
-        version("keras"),
+        version(row.lock.get(row.plugin_name or "")),
+        version(row.lock.get("keras")),
         -len(row.findings),
     )

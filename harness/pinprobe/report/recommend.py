@@ -10,8 +10,8 @@ from pinprobe.environments.identity import local_wheels
 from pinprobe.environments.index.settings import index_settings, local_path
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Recommendation, Row
-from pinprobe.report.ranking import Ranking, Timings, workloads_of
-from pinprobe.report.words import named, sentence
+from pinprobe.report.ranking import Ranking, Timings, framework_version, workloads_of
+from pinprobe.report.words import plain, sentence
 from pinprobe.store.ownership import REQUIREMENTS
 from pinprobe.support.privacy import HIDDEN
 from pinprobe.support.units import listing
@@ -36,7 +36,8 @@ def recommend(
         return -len(_lacking(row, checks)), not row.kinds & WRONG_RESULTS, len(workloads_of(row))
 
     top = max(map(merit, sound))
-    ranking = Ranking([row for row in sound if merit(row) == top], timings)
+    level = [row for row in sound if merit(row) == top]
+    ranking = Ranking([row for row in level if not _is_idle_twin(row, level)], timings)
     best, advice = ranking.best, Recommendation(summary="", ranking=ranking.standings())
     advice.reason = ranking.reason() if len(ranking.rows) > 1 else _why_alone(best, sound, checks)
     advice.caveats = [*_caveats(best), *ranking.caveats()]
@@ -56,6 +57,13 @@ def recommend(
     return best, advice
 
 
+def _is_idle_twin(row: Row, others: Sequence[Row]) -> bool:
+    """Whether its plugin does nothing, and another pair is the same framework without one."""
+    twins = (other for other in others if not other.plugin and other.backend == row.backend)
+    same = any(framework_version(twin) == framework_version(row) for twin in twins)
+    return same and "plugin-idle" in row.kinds
+
+
 def install_command(row: Row, find_links: Sequence[str] = ()) -> str:
     pins = {_name(text): _exact(text, row) for text in row.requirements}
     forced = [move.name for move in row.moved if move.cause == "forced"]
@@ -64,7 +72,7 @@ def install_command(row: Row, find_links: Sequence[str] = ()) -> str:
     command = ["pip", "install", *(f"--find-links={folder}" for folder in find_links)]
     if row.lock.get("torch", "").endswith("+cpu") and not _is_local("torch", find_links):
         command = ["uv", *command, "--torch-backend=cpu"]  # The usual index has no such build.
-    choice = f" && export KERAS_BACKEND={row.backend}" * (row.backend != "tensorflow")
+    choice = "" if row.backend == "tensorflow" else f" && export KERAS_BACKEND={row.backend}"
     return shlex.join([*command, *pins.values()]) + choice
 
 
@@ -104,13 +112,15 @@ def _why_alone(best: Row, sound: list[Row], checks: Sequence[str]) -> str:
         if len(lacking := _lacking(row, checks)) > len(_lacking(best, checks)):
             return f"{row.id} lacks {listing(lacking)}"
         if wrong := (row.kinds & WRONG_RESULTS) - best.kinds:
-            return f"{row.id} has {listing([named(kind) for kind in sorted(wrong)])}"
+            return f"{row.id} has {listing([plain(kind) for kind in sorted(wrong)])}"
+        if _is_idle_twin(row, sound):
+            return f"{row.id}'s plugin does none of the work"
         return f"{row.id} can't run {listing(sorted(workloads_of(best) - workloads_of(row)))}"
 
     others = [flaw(row) for row in sound if row is not best]
     if not others:
         return f"{best.id} is the only pair that ran on {best.platform} without a serious finding."
-    return f"Of the pairs that passed on {best.platform}, {best.id} is ahead: {listing(others, 4)}."
+    return f"{best.id} is ahead of the other pairs on {best.platform}: {listing(others, 4)}."
 
 
 def _caveats(row: Row) -> list[str]:
@@ -120,11 +130,11 @@ def _caveats(row: Row) -> list[str]:
     ]
     for finding in row.findings:
         where = f" on {finding.workload}" if finding.workload else ""
-        caveats.append(f"{sentence(named(finding.kind))}{where}: {finding.summary}")
+        caveats.append(f"{sentence(plain(finding.kind))}{where}: {finding.summary}")
     slow = {finding.workload for finding in row.findings if finding.kind == "slower-than-cpu"}
     for cell in row.cells:
         caveats += cell.advice if cell.verdict in AGAINST_TIME and cell.workload in slow else []
-    return caveats + [f"Not fully checked: {gap}" for gap in row.gaps]
+    return caveats + [f"Not checked: {gap}" for gap in row.open_gaps]
 
 
 def _why_none(here: list[Row]) -> str:

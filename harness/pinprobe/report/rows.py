@@ -59,11 +59,11 @@ def judge_pair(pair: Pair, state: State, present: Present, peers: Sequence[Row] 
         )
     elif present.running and state.unfinished and not problem:
         row.pending = list(dict.fromkeys(check for check, _ in state.unfinished))
-        row.notes.append(f"Still to come: {_names(state.unfinished)}.")
+        row.warn(f"Still to come: {_names(state.unfinished)}.")
     elif not problem and "wont-load" not in row.kinds:
         row.cells += [unfinished(check, workload) for check, workload in state.unfinished]
     if state.outdated:
-        row.notes.append(f"Not shown, since the workload has changed: {_names(state.outdated)}.")
+        row.warn(f"Not shown, since the workload has changed: {_names(state.outdated)}.")
     if row.machine and row.machine.virtual_gpu:
         for finding in row.findings:
             if finding.blames == "plugin" and not is_static(finding.check):
@@ -98,7 +98,8 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
     if lock:
         row.python, row.platform, row.lock = lock.python, lock.platform, lock.packages
         row.requirements, row.caps = lock.requirements, lock.caps
-        row.notes += lock.notes
+        for note in lock.notes:
+            row.warn(note)
         row.moved = lock.moved
         if lock.caps:
             row.notes.append(
@@ -117,9 +118,9 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
     runtime = next((r.subject.runtime for r in results if r.subject.runtime), None)
     row.device, row.plugin_ops = plugin.device(ops, runtime), plugin.plugin_ops(ops)
     if record.machine.gpu and row.device and row.device.startswith("CPU"):
-        row.notes.append(f"This machine's {record.machine.gpu} went unused.")
+        row.warn(f"This machine's {record.machine.gpu} went unused.")
     if record.machine.virtual_gpu:
-        row.notes.append(
+        row.warn(
             "This ran on a virtual Mac, whose GPU lacks Metal Performance Shaders, so a fault "
             "may not be the plugin's. Run it on a real Mac."
         )
@@ -183,7 +184,7 @@ def _conclude(row: Row, state: State) -> None:
     ran = [cell for cell in row.cells if not is_static(cell.check)]
     undecided = [cell for cell in ran if cell.verdict == "inconclusive"]
     if problem and problem.incomplete and ran:
-        row.notes.append(f"These results are from an earlier run. {problem.message}")
+        row.warn(f"These results are from an earlier run. {problem.message}")
     if row.findings:
         row.verdict = row.findings[0].kind
     elif undecided:

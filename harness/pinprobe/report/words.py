@@ -1,6 +1,5 @@
-"""What people read beside the ids and kinds of the JSON."""
+"""The one plain word that every format uses for each verdict, platform and pair."""
 
-from pinprobe.checks.registry import CHECKS
 from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.report import Row
 
@@ -14,49 +13,32 @@ VERDICTS = {
     "regresses": "slower",
     "slower-than-cpu": "slower with the plugin",
     "plugin-idle": "plugin unused",
-    "measured": "measured only",
+    "measured": "not judged",
     "inconclusive": "undecided",
     "not-run": "not run",
-    "links": "binary fits",
 }
 PLATFORMS = {
     "macos-arm64": "Apple silicon",
     "linux-x86_64": "Linux x86-64",
     "linux-aarch64": "Linux ARM",
 }
-ABOUT = (
-    "pinprobe made this report. It installs each pair, which is TensorFlow or another Keras back "
-    "end with or without a device plugin, in a virtualenv of its own. It runs the same models in "
-    "each, and compares their results, speed and memory."
-)
-GETTING = (
-    "To get the `pinprobe` command, run `pip install .` in a copy of its source. Commands that "
-    "name a pair also need the `matrix.toml` that lists the pairs: run them where this report "
-    "was made, or ask its sender for that file."
-)
-RANGES = (
-    "A ratio above 1 is slower. The pairs took turns on the machine, so that its changing load "
-    "hit them alike. The true ratio lies in the range with 99% confidence; where that includes 1, "
-    "the two may be equally fast. A dash means that the two weren't timed against each other."
-)
 
 
 def plain(verdict: str) -> str:
     return VERDICTS.get(verdict, verdict)
 
 
-def named(verdict: str) -> str:
-    """With its kind, which `expect` and the JSON use, where that is another word."""
-    same = plain(verdict).replace("'", "").replace(" ", "-") == verdict
-    return plain(verdict) if same else f"{plain(verdict)} ({verdict})"
-
-
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def check_title(name: str) -> str:
-    return (name in CHECKS and CHECKS[name].title) or sentence(name)
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def timed(ratio: float, interval: tuple[float, float]) -> str:
+    """Return a ratio of times with its range, as in "1.09 (0.99 to 1.20)"."""
+    return f"{ratio:.2f} ({interval[0]:.2f} to {interval[1]:.2f})"
 
 
 def machine_of(platform: str | None) -> str:

@@ -6,7 +6,6 @@ from pinprobe.checks.convergence import judge, plan
 
 class Convergence(Check):
     name = "convergence"
-    title = "Training curve"
     question = "Does the loss stay healthy over batch sizes and epochs?"
     measure = staticmethod(plan.measure)
     judge = staticmethod(judge.judge)

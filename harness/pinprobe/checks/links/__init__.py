@@ -6,7 +6,6 @@ from pinprobe.checks.links import plan
 
 class Links(Check):
     name = "links"
-    title = "Plugin loads"
     question = "Can the plugin's binary load against this TensorFlow?"
     runs_on = "wheels"
     inspect = staticmethod(plan.link_report)

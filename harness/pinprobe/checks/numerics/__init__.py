@@ -6,7 +6,6 @@ from pinprobe.checks.numerics import judge, plan
 
 class Numerics(Check):
     name = "numerics"
-    title = "First steps"
     question = "Are the outputs, gradients and updated weights right, from the first step?"
     first = True
     measure = staticmethod(plan.measure)

@@ -6,7 +6,6 @@ from pinprobe.checks.ops import judge, plan
 
 class Ops(Check):
     name = "ops"
-    title = "Single ops"
     question = "Is each op and Keras feature right, in eager mode and inside a graph?"
     runs_on = "pair"
     needs_baseline = False

@@ -6,7 +6,6 @@ from pinprobe.checks.replicas import judge, plan
 
 class Replicas(Check):
     name = "replicas"
-    title = "Several devices"
     question = "Do several replicas train as one device does?"
     needs_baseline = False
     own_worker = True

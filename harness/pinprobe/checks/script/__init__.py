@@ -7,7 +7,6 @@ from pinprobe.model.job import Workload
 
 class Script(Check):
     name = "script"
-    title = "Whole script"
     question = (
         "Does a whole script do the same in each environment, from its first line to its last?"
     )

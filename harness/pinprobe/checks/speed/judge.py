@@ -258,7 +258,8 @@ def _covered(result: Result, rows: list[Speed]) -> str:
             for t in result.subject.of(Timing)
             if t.seconds
         ]
-        return f"There is no other pair to time it against. A step takes: {', '.join(own)}."
+        steps = ", ".join(own)
+        return f"It has no baseline or plugin to be judged by. Timed alone, a step takes: {steps}."
     return " ".join(
         f"Time {against}: "
         + ", ".join(f"{row.entry} {row.ratio:.2f}" for row in same)

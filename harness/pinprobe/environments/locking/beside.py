@@ -215,4 +215,4 @@ def _reason(name: str, held: str, refusal: Answer) -> str:
         for need in (word.rstrip(",.") for word in needs.split(" and ")):
             if re.match(rf"{re.escape(name)}[<>=!~{{]", need) and not need.endswith(f"=={held}"):
                 return f"{needer} needs {need}"
-    return text.rpartition("cause: ")[2]
+    return f"{name} {held} doesn't install beside the new pins"

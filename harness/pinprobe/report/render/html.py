@@ -1,64 +1,63 @@
-"""`report.html`: one file that needs no network."""
+"""Lay a document out as `report.html`: one file that needs no network."""
 
 import base64
 import gzip
+from collections import Counter
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from pinprobe.model.report import Report
-from pinprobe.report import words
-from pinprobe.report.answers import answers, platforms
-from pinprobe.report.render import charts, page, tables
-from pinprobe.support import units
+from pinprobe.report.document.blocks import Depth, Section, as_mark, down_to
+from pinprobe.report.document.outline import Document
+from pinprobe.report.document.pairs import WORST_FIRST
+from pinprobe.report.words import plain
 from pinprobe.support.text import printable
 
-TEMPLATES = Path(__file__).with_name("templates")
 MOST_UNPACKED = 2_000_000
 """Past this many characters, each pair's evidence is compressed until it is opened."""
 
 
-def render(report: Report) -> str:
-    shown = sorted(answers(report), key=lambda answer: answer.row.verdict == "not-run")
-    points = charts.most_points(len(shown))
-    evidence = [_template("pair.html").render(answer=a, row=a.row, points=points) for a in shown]
-    packed = sum(map(len, evidence)) > MOST_UNPACKED
-    plotted = any(row.speed or any(cell.charts for cell in row.cells) for row in report.pairs)
-    chosen = (row for row in report.pairs if row.id == report.recommended)
-    workloads = (cell.workload for row in report.pairs for cell in row.cells if cell.workload)
-    return _template("report.html").render(
-        report=report,
-        shown=shown,
-        best=max(chosen, key=lambda row: row.platform == report.platform, default=None),
-        platforms=platforms(report),
-        checks=tables.checks(report.pairs),
-        workloads=list(dict.fromkeys(workloads)),
-        named={answer.name: answer for answer in shown},
-        packed=packed,
-        evidence=[_pack(text.encode()) if packed else Markup(text) for text in evidence],
-        plotly=_plotly() if plotted else "",
+def render(document: Document) -> str:
+    blocks = down_to(Depth.EVIDENCE, document.blocks)
+    inner = (each for block in blocks if isinstance(block, Section) for each in block.blocks)
+    pairs = [block for block in inner if isinstance(block, Section) and block.role == "pair"]
+    macros: Any = _environment().get_template("blocks.html").module
+    evidence = {pair.address: macros.all(pair.blocks, 4, {}) for pair in pairs}
+    plotted = any("data-chart=" in text for text in evidence.values())
+    if sum(map(len, evidence.values())) > MOST_UNPACKED:
+        evidence = {place: macros.packed(_pack(text.encode())) for place, text in evidence.items()}
+    counts = Counter(result for pair in pairs for result in pair.data["results"].split())
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            title=document.title,
+            blocks=blocks,
+            evidence=evidence,
+            results={
+                kind: f"{plain(kind)}: {counts[kind]}" for kind in WORST_FIRST if counts[kind]
+            },
+            plotly=_plotly() if plotted else "",
+        )
     )
 
 
 @cache
-def _template(name: str) -> Template:
+def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_as_text,
+        finalize=lambda value: printable(value, keep="\n\t") if type(value) is str else value,
     )
-    environment.globals.update(tables=tables, charts=charts, page=page, units=units, words=words)
-    return environment.get_template(name)
-
-
-def _as_text(value: object) -> object:
-    return printable(value, keep="\n\t") if type(value) is str else value
+    environment.globals.update(as_mark=as_mark)
+    return environment
 
 
 def _pack(data: bytes, effort: int = 6) -> Markup:

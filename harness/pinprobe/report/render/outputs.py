@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pinprobe.environments.install import lock_lines
 from pinprobe.model.report import Report
+from pinprobe.report.document.outline import build
 from pinprobe.report.render import html, junit, markdown
 from pinprobe.store import ownership
 from pinprobe.support.system import this_machine
@@ -19,7 +20,8 @@ def write(report: Report, out: Path) -> None:
         ownership.write(out / ownership.REQUIREMENTS, "\n".join(lines))
     else:
         ownership.remove(out / ownership.REQUIREMENTS)
+    document = build(report)
     ownership.write(out / "report.json", report.model_dump_json(indent=1))
-    ownership.write(out / "report.md", markdown.render(report))
-    ownership.write(out / "report.html", html.render(report))
-    ownership.write(out / "junit.xml", junit.render(report))
+    ownership.write(out / "report.md", markdown.render(document))
+    ownership.write(out / "report.html", html.render(document))
+    ownership.write(out / "junit.xml", junit.render(document))

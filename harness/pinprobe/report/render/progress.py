@@ -15,8 +15,11 @@ from pinprobe.checks.registry import CHECKS
 from pinprobe.model.job import Pair, Settings
 from pinprobe.model.record import Result
 from pinprobe.model.report import Report
-from pinprobe.report.answers import answers, is_elsewhere
-from pinprobe.report.render import tables, terminal
+from pinprobe.report.document import tables
+from pinprobe.report.document.blocks import Section
+from pinprobe.report.document.pairs import entries
+from pinprobe.report.render import terminal
+from pinprobe.report.words import plain
 from pinprobe.runner.job import Listener
 from pinprobe.support.text import printable
 
@@ -74,16 +77,16 @@ class Progress:
     def result(self, pair: str, result: Result) -> None:
         cell = judge_result(result).cell
         where = f" on {cell.workload}" if cell.workload else ""
-        self.status(pair, f"{cell.check}{where}: {cell.verdict} ({cell.seconds:.0f} s)")
+        self.status(pair, f"{cell.check}{where}: {plain(cell.verdict)} ({cell.seconds:.0f} s)")
 
     def time_left(self, seconds: float) -> None:
-        self._left = f"About {ceil(seconds / 60)} min left." * (seconds > 30)
+        self._left = f"About {ceil(seconds / 60)} min left." if seconds > 30 else ""
         if self._left and not self.console.is_terminal and time.monotonic() > self._quiet_until:
             self._quiet_until = time.monotonic() + 60
             self.say(self._left)
 
     def interim(self, report: Report) -> None:
-        first = tables.overview([a for a in answers(report) if not is_elsewhere(a.row)])
+        first = tables.overview([entry for entry in entries(report) if not entry.is_elsewhere])
         names = ", ".join(name for name, check in CHECKS.items() if check.first)
-        first.title = f"After {names}; the slower checks follow"
-        terminal.show_table(first, self.console)
+        title = f"After {names}; the slower checks follow"
+        terminal.show([Section(title, [first])], out=self.console)

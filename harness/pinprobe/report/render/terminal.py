@@ -1,25 +1,28 @@
-"""The report in a terminal. Every string goes in as Text, so none is read as markup."""
+"""Lay a document out in a terminal. Every string goes in as Text, so none is read as markup."""
 
-from textwrap import indent
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table as RichTable
-from rich.text import Text
+from rich.table import Table
+from rich.text import Text as Styled
 
-from pinprobe.model.base import KINDS
-from pinprobe.model.report import Report, Table
-from pinprobe.report import words
-from pinprobe.report.answers import NextStep, answers, is_elsewhere, platforms
-from pinprobe.report.render import brief, tables
+from pinprobe.report.document.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Depth,
+    Grid,
+    Mark,
+    Section,
+    Text,
+    as_mark,
+    down_to,
+)
 from pinprobe.support.text import printable
 
-STYLES = {"ok": "green", "inconclusive": "yellow", "measured": "cyan", "not-run": "dim"}
-STYLES |= {"yes": "green", "no": "red"}
-STYLES |= {kind: "bold red" if n <= KINDS.index("leaks") else "red" for n, kind in enumerate(KINDS)}
-STYLES |= {words.plain(verdict): style for verdict, style in STYLES.items()}
-MOST_CAVEATS = 8
+STYLES = {"good": "green", "bad": "bold red", "poor": "yellow", "unsure": "magenta"}
+STYLES |= {"read": "cyan", "quiet": "dim", "muted": "dim", "headline": "bold"}
 PIPED_WIDTH = 200
 
 
@@ -30,80 +33,79 @@ def console(stderr: bool = False) -> Console:
     return made
 
 
-def show(report: Report, out: Console, only: set[str] | None = None) -> None:
-    shown = [answer for answer in answers(report) if only is None or answer.row.id in only]
-    here = [answer for answer in shown if not is_elsewhere(answer.row)]
-    _recommendation(report, out)
-    for table in [tables.overview(here), *tables.sweeps(here), *tables.across_pairs(report)]:
-        if table.rows:
-            show_table(table, out)
-    if report.speed_tables:
-        out.print(Text(f"{words.RANGES}\n", "dim"))
-    for answer in here:
-        out.print(Text(printable(brief.heading(answer)), f"bold {STYLES[answer.row.verdict]}"))
-        first, *rest = brief.sentences(answer)
-        _indented(first, out)
-        _step(answer.step, out)
-        for sentence in rest:
-            _indented(sentence, out)
-    for answer in (answer for answer in shown if is_elsewhere(answer.row)):
-        out.print(Text(printable(brief.heading(answer)), "dim"))
-        if not here:
-            _indented(answer.lead, out)
-            _step(answer.step, out)
-    for problem in report.problems:
-        out.print(Text(printable(problem), "yellow"))
+def show(blocks: Iterable[Block], depth: Depth = Depth.ANSWER, out: Console | None = None) -> None:
+    _print(down_to(depth, blocks), out or console(), "")
 
 
-def show_table(table: Table, out: Console) -> None:
-    """A table too wide for the screen is split, with its first column repeated."""
-    lines = [[printable(cell) for cell in line] for line in (table.columns, *table.rows)]
-    widths = [max(len(cell) for cell in column) + 3 for column in zip(*lines, strict=True)]
-    parts = [[0]]
+def _print(blocks: Sequence[Block], out: Console, indent: str) -> None:
+    for number, block in enumerate(blocks):
+        match block:
+            case Text(text, role):
+                _sentence(text, STYLES.get(role, ""), out, indent, indent)
+            case Bullets(items):
+                for item in items:
+                    _sentence(item, "", out, f"{indent}- ", f"{indent}  ")
+            case Code(text):
+                # An indented here-document would not work as it is copied.
+                start = "" if "<<" in text else f"{indent}  "
+                for line in text.splitlines():
+                    out.print(Styled(start + printable(line), "bold"), soft_wrap=True)
+            case Grid():
+                _table(block, out)
+            case Section():
+                if number and not indent:
+                    out.print()
+                if block.heading:
+                    _sentence(block.heading, "bold", out, indent, indent)
+                _print(block.blocks, out, f"{indent}  " if block.heading else indent)
+
+
+def _sentence(text: str, style: str, out: Console, first: str, rest: str) -> None:
+    """Print a sentence, wrapped in a terminal. A log keeps it on one line, for searching."""
+    styled = Styled(printable(text), style)
+    lines = styled.wrap(out, max(20, out.width - len(rest))) if out.is_terminal else [styled]
+    for number, line in enumerate(lines):
+        line.rstrip()
+        out.print(Styled(rest if number else first) + line, soft_wrap=True)
+
+
+def _table(grid: Grid, out: Console) -> None:
+    """Print a table. One too wide for the screen is split, with its first column repeated."""
+    lines = [[*map(as_mark, line)] for line in (grid.columns, *grid.rows)]
+    if grid.role == "overview" and sum(_widths(lines)) > out.width:
+        lines = _narrow(lines)
+    widths, parts = _widths(lines), [[0]]
     for index in range(1, len(widths)):
-        if len(parts[-1]) > 1 and sum(widths[i] for i in (*parts[-1], index)) >= out.width:
+        wide = sum(widths[i] for i in (*parts[-1], index)) > out.width
+        if wide and len(parts[-1]) > 1 and grid.role != "overview":
             parts.append([0])
         parts[-1].append(index)
-    out.print(Text(printable(table.title), "bold"))
     for part in parts:
-        made = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        if part is not parts[0]:
+            out.print()
+        made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for index in part:
-            made.add_column(Text(lines[0][index]), overflow="fold")
-        for line in lines[1:]:
-            made.add_row(*(Text(line[i], _style(line[i])) for i in part))
+            made.add_column(Styled(printable(lines[0][index].text)), overflow="fold")
+        for marks in ([line[index] for index in part] for line in lines[1:]):
+            made.add_row(*(Styled(printable(m.text), STYLES.get(m.tone, "")) for m in marks))
         out.print(made)
-        out.print()
 
 
-def _style(text: str) -> str:
-    return STYLES.get(text.partition(" (")[0], STYLES.get(text.partition(" ")[0], ""))
+def _widths(lines: list[list[Mark]]) -> list[int]:
+    return [max(len(mark.text) for mark in column) + 3 for column in zip(*lines, strict=True)]
 
 
-def _indented(text: str, out: Console) -> None:
-    if out.is_terminal:
-        out.print(Padding(Text(printable(text)), (0, 0, 0, 2), expand=False))
-    else:  # A log keeps each sentence on one line, for searching.
-        out.print(Text(indent(printable(text), "  ")), soft_wrap=True)
+def _narrow(lines: list[list[Mark]]) -> list[list[Mark]]:
+    """Return the overview with one column for all the checks, naming those that didn't pass."""
+    head, *rows = lines
 
+    def failed(row: list[Mark]) -> Mark:
+        marks = zip(head[2:], row[2:], strict=True)
+        return Mark(
+            ", ".join(c.text for c, mark in marks if mark.tone in ("bad", "poor", "unsure"))
+        )
 
-def _step(step: NextStep | None, out: Console) -> None:
-    if step:
-        _indented(step.text, out)
-        for line in (step.command or "").splitlines():
-            out.print(Text(f"    {printable(line)}", "bold"), soft_wrap=True)
-
-
-def _recommendation(report: Report, out: Console) -> None:
-    advice = report.recommendation
-    out.print(Text(printable(advice.summary), "bold"))
-    if advice.reason:
-        _step(NextStep(advice.reason, advice.command), out)
-    for caveat in advice.caveats[:MOST_CAVEATS]:
-        _indented(caveat, out)
-    if len(advice.caveats) > MOST_CAVEATS:
-        _indented(f"{len(advice.caveats) - MOST_CAVEATS} more caveats are in report.html.", out)
-    for step in platforms(report):
-        _step(step, out)
-    for note in report.notes:
-        out.print(Text(printable(note), "yellow"))
-    out.print()
+    return [
+        [*head[:2], Mark("checks that didn't pass")],
+        *([*row[:2], failed(row)] for row in rows),
+    ]

@@ -30,6 +30,13 @@ function axis(title, more) {
   };
 }
 
+// A log axis is labelled at powers of ten, and at 2 and 5 too where it spans few of them.
+function decades({ series }) {
+  const values = series.flatMap(({ y }) => y).filter((value) => value > 0);
+  const span = Math.log10(Math.max(...values) / Math.min(...values));
+  return span > 2.5 ? Math.ceil(span / 6) : span > 0.7 ? "D2" : undefined;
+}
+
 function curves(chart) {
   // "this pair, training" and "this pair, validation" share a colour.
   const family = ({ label }) => label.split(",")[0];
@@ -48,7 +55,7 @@ function curves(chart) {
   });
   const steps = chart.series.flatMap((series) => series.x);
   const few = steps.every((x) => Number.isInteger(x) && Math.abs(x) <= 8);
-  const yaxis = axis(chart.y, chart.log ? { type: "log", exponentformat: "power" } : {});
+  const yaxis = axis(chart.y, chart.log ? { type: "log", tickformat: "~g", dtick: decades(chart) } : {});
   const values = chart.series.flatMap((series) => series.y);
   const [low, high] = [Math.min(...values), Math.max(...values)];
   if (high - low < chart.span) yaxis.range = [(low + high - chart.span) / 2, (low + high + chart.span) / 2];

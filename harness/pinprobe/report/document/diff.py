@@ -1,23 +1,20 @@
-"""Show what changed between two runs."""
+"""Tell what changed between two runs."""
 
-from rich.console import Console
-from rich.text import Text
+from collections.abc import Iterator
 
 from pinprobe.model.changes import Change, Changes, PairChanges
-from pinprobe.model.report import Table
-from pinprobe.report.render.terminal import show_table
-from pinprobe.support.text import printable
+from pinprobe.report.document.blocks import Block, Grid, Section, Text
 from pinprobe.support.units import listing
 
 TIMES = "Times are not compared: those of different runs say nothing about a pair."
 MISSING = {"check": "not covered", "finding": "not found", "package": "absent", "variable": "unset"}
 
 
-def show(changes: Changes, out: Console) -> None:
+def blocks(changes: Changes) -> Iterator[Block]:
     both = [pair for pair in changes.changed if pair.before and pair.after]
     for pair in both:
         rows = [_line(change) for change in pair.changes]
-        show_table(Table(title=_title(pair), columns=["what", "before", "after"], rows=rows), out)
+        yield Section(_title(pair), [Grid(["what", "before", "after"], rows)])
     groups = {
         "Only in the first": [pair.id for pair in changes.changed if not pair.after],
         "Only in the second": [pair.id for pair in changes.changed if not pair.before],
@@ -25,8 +22,7 @@ def show(changes: Changes, out: Console) -> None:
     }
     lines = [] if changes.changed else ["Nothing changed."]
     lines += [f"{label}: {listing(names, 50)}." for label, names in groups.items() if names]
-    for line in [*lines, TIMES]:
-        out.print(Text(printable(line)))
+    yield from map(Text, [*lines, TIMES])
 
 
 def _title(pair: PairChanges) -> str:

@@ -1,20 +1,37 @@
-"""The figures of the page's charts. `templates/charts.js` hands them to plotly."""
+"""A cell's plots. `render/templates/charts.js` hands their figures to plotly."""
 
 import json
+from collections.abc import Iterator
 from math import isfinite
 
-from pinprobe.model.report import Chart, Series, Speed
+from pinprobe.model.report import Cell, Chart, Speed
+from pinprobe.report.document.blocks import Plot
 
 POINTS_FOR_ALL_PAIRS = 12_000
 FEWEST_POINTS = 40
+RATIOS = (
+    "Right of the dotted line is slower. Each bar is the range in which the true ratio lies, with "
+    "99% confidence."
+)
 
 
 def most_points(pairs: int) -> int:
-    """For one curve, so that a report of many pairs stays small."""
+    """Return the most points in one curve, so that a report of many pairs stays small."""
     return max(FEWEST_POINTS, POINTS_FOR_ALL_PAIRS // max(pairs, 1))
 
 
-def curves(chart: Chart, most: int) -> str:
+def of(cell: Cell, speeds: list[Speed], most: int) -> Iterator[Plot]:
+    """Yield a cell's plots, less those in which no curve has a second point."""
+    if speeds:
+        title = "This pair's time over the other's"
+        yield Plot(title, RATIOS, "The ratios of the table below", _ratios(speeds))
+    for chart in cell.charts:
+        if (points := max((len(line.x) for line in chart.series), default=0)) > 1:
+            thin = " Thinned: report.json has every point." if points > most else ""
+            yield Plot(chart.title, chart.caption + thin, _in_words(chart), _curves(chart, most))
+
+
+def _curves(chart: Chart, most: int) -> str:
     series = []
     for line in chart.series:
         points = thinned(list(zip(line.x, line.y, strict=False)), most)
@@ -24,7 +41,7 @@ def curves(chart: Chart, most: int) -> str:
     return _json({**axes, "mark": chart.marked_x, "series": series})
 
 
-def ratios(speeds: list[Speed]) -> str:
+def _ratios(speeds: list[Speed]) -> str:
     points = [
         {
             "entry": speed.entry,
@@ -35,10 +52,6 @@ def ratios(speeds: list[Speed]) -> str:
         for speed in speeds
     ]
     return _json({"ratios": points})
-
-
-def is_thinned(chart: Chart, most: int) -> bool:
-    return any(len(line.x) > most for line in chart.series)
 
 
 def thinned(points: list[tuple[float, float]], most: int) -> list[tuple[float, float]]:
@@ -53,14 +66,10 @@ def thinned(points: list[tuple[float, float]], most: int) -> list[tuple[float, f
     return [points[index] for index in sorted(kept)]
 
 
-def in_words(chart: Chart) -> str:
-    """For those who can't see it."""
-    curves = "; ".join(_span(line) for line in chart.series if line.y)
-    return f"{chart.y_label} by {chart.x_label}. {curves}."
-
-
-def _span(line: Series) -> str:
-    return f"{line.label} goes from {line.y[0]:.3g} to {line.y[-1]:.3g}"
+def _in_words(chart: Chart) -> str:
+    """Return what a chart shows, for those who can't see it."""
+    curves = (f"{s.label} goes from {s.y[0]:.3g} to {s.y[-1]:.3g}" for s in chart.series if s.y)
+    return f"{chart.y_label} by {chart.x_label}. {'; '.join(curves)}."
 
 
 def _short(value: float) -> float | None:

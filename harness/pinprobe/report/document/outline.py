@@ -1,0 +1,135 @@
+"""Put a report's sections in order: the answer, the table, what is wrong, and the evidence."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from pinprobe.checks.registry import CHECKS
+from pinprobe.model.report import Report
+from pinprobe.report.document import answers, evidence, plots, tables
+from pinprobe.report.document.blocks import Block, Bullets, Depth, Grid, Mark, Section, Text
+from pinprobe.report.document.pairs import WORST_FIRST, Entry, entries, told
+from pinprobe.report.words import count
+
+MOST_PAIRS_TOLD = 8
+TITLES = {
+    "install": "Which versions train correctly?",
+    "upgrade": "Can I upgrade?",
+    "environment": "Is my environment all right?",
+}
+ABOUT = (
+    "pinprobe made this report on {date:%Y-%m-%d at %H:%M %Z}. It installs each pair, which is "
+    "TensorFlow or another Keras back end with or without a device plugin, in a virtualenv of its "
+    "own. It runs the same workloads, which are models or scripts, in each. A pair's results are "
+    "compared with up to three things: the same sums in NumPy at double precision (the float64 "
+    "reference), the same pair without its plugin, and the pair chosen for comparison (its "
+    "baseline).",
+    "To get the `pinprobe` command, run `pip install .` in a copy of its source. Run a command "
+    "that names a pair in the folder where this report was made. `pinprobe doctor` checks the "
+    "environment that you already have, from any folder.",
+)
+KEY = (
+    (Mark("wrong results", "bad"), "In this colour: it is wrong or broken, so don't use it."),
+    (Mark("slower", "poor"), "In this colour: its results are right, but it has a flaw."),
+    (Mark("undecided", "unsure"), "Some of the work went unseen."),
+    (Mark("not judged", "quiet"), "It ran, with nothing to compare it with, or too noisily."),
+    (Mark("should load", "read"), "The binaries fit, which doesn't show that they work."),
+    (Mark("n/a", "quiet"), "The check doesn't apply."),
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    blocks: list[Block]
+    entries: list[Entry]
+
+
+def build(report: Report, only: Collection[str] | None = None) -> Document:
+    """Return a report's document. With `only`, it tells of those pairs alone."""
+    shown = [entry for entry in entries(report) if only is None or entry.row.id in only]
+    ordered = sorted(shown, key=lambda entry: entry.row.verdict == "not-run")
+    here = [entry for entry in shown if not entry.is_elsewhere] or shown
+    # The other commands' answers already say what the table would.
+    depth = Depth.ANSWER if report.question == "install" else Depth.SUMMARY
+    away = [entry for entry in ordered if entry not in here]
+    table = [tables.overview([e for e in ordered if e not in away]), *_what_is_wrong(here)]
+    table += [Section("For other platforms", [tables.overview(away)], depth=Depth.SUMMARY)]
+    points = plots.most_points(len(shown))
+    pairs = [evidence.pair(entry, points) for entry in ordered]
+    blocks = [
+        *_answer(report, shown),
+        Section("Is each pair all right?", table, address="overview", depth=depth),
+        tables.speed(report, shown),
+        *tables.releases(shown),
+        *tables.sweeps(shown),
+        Section("Each pair in detail", pairs, address="pairs", depth=Depth.SUMMARY),
+        _about(report, shown),
+    ]
+    return Document(TITLES[report.question], blocks, shown)
+
+
+def _answer(report: Report, shown: Sequence[Entry]) -> Iterator[Block]:
+    if report.question == "environment":
+        yield from map(answers.is_it_sound, shown)
+    elif report.question == "upgrade":
+        present = [entry for entry in shown if entry.row.id == report.pairs[0].id]
+        yield from (answers.can_i_upgrade(entry) for entry in shown if entry not in present)
+        yield from (answers.today(report, entry) for entry in present)
+    else:
+        yield answers.what_to_install(report, shown)
+        yield from (answers.can_i_upgrade(e, Depth.SUMMARY) for e in shown if e.row.upgrade)
+
+
+def _what_is_wrong(here: Sequence[Entry]) -> Iterator[Block]:
+    """Yield one line for each pair that isn't `ok`, the open gaps, and the next command."""
+    worst = sorted(here, key=lambda entry: WORST_FIRST.index(entry.row.verdict))
+    bad = [entry for entry in worst if entry.row.verdict != "ok"]
+    if here and here[0].report.question != "install":
+        return
+    yield from answers.few(list(map(_line, bad)), "pair", MOST_PAIRS_TOLD)
+    notes: dict[str, list[str]] = {}
+    for entry in worst:
+        for note in [*answers.unchecked(entry.row), *entry.row.warnings]:
+            notes.setdefault(note, []).append(entry.name)
+    yield from answers.few([f"{', '.join(names)}: {note}" for note, names in notes.items()], "note")
+    yield from next(filter(None, (entry.next_step() for entry in bad)), [])
+
+
+def _line(entry: Entry) -> str:
+    if not entry.causes:
+        return f"{entry.name}: {entry.lead}"
+    first, others = entry.causes[0], len(entry.causes) - 1
+    finding, text = first.findings[0], f"{first.title}."
+    if finding.line or finding.kind in ("wont-install", "wont-load", "crashes"):
+        text = told(finding)  # The message says more than the title.
+    text += " The plugin is at fault." if finding.blames == "plugin" and entry.row.plugin else ""
+    return f"{entry.name}: {text}" + (f" It has {count(others, 'more fault')}." if others else "")
+
+
+def _about(report: Report, shown: Sequence[Entry]) -> Section:
+    questions = [[name, CHECKS[name].question] for name in tables.checks(shown)]
+    blocks = [
+        Bullets([text.format(date=report.date) for text in ABOUT]),
+        Grid(["check", "its question"], questions, "facts"),
+        Grid(["mark", "its meaning"], KEY, "facts", depth=Depth.EVIDENCE),
+    ]
+    return Section("About this report", blocks, address="about", depth=Depth.SUMMARY)
+
+
+def where_to_read_on(document: Document, page: str | None) -> Text:
+    """Return the terminal's last line, which counts the stated limits."""
+    limits = {limit for entry in document.entries for limit in entry.row.limits}
+    what = f"the checks' {count(len(limits), 'stated limit')}" if limits else "the evidence"
+    start = f"The report is in {page}. It and --verbose give" if page else "--verbose gives"
+    return Text(f"{start} every finding and {what}.", "muted")
+
+
+def first_answers(report: Report) -> Iterator[str]:
+    """Yield what `compare` can say while its slower checks run."""
+    for row in report.pairs[1:]:
+        if row.upgrade and row.upgrade.code in ("checks-to-come", "same-results"):
+            yield f"First answer for {row.id}: the same results as today. More checks follow."
+        elif row.upgrade:
+            finding = row.upgrade.finding
+            place = f" See {finding.file}:{finding.line}." if finding and finding.line else ""
+            yield f"First answer for {row.id}: {row.upgrade.summary}{place}"
