@@ -189,7 +189,7 @@ def test_the_reference_names_every_command_key_and_kind(page, names):
 
 
 def test_the_ops_table_has_every_family():
-    folder = ROOT / "harness/pinprobe/worker/backends/tensorflow/ops/table"
+    folder = ROOT / "harness/pinprobe/worker/backends/ops/table"
     rows = table(DOCS / "reference/ops.md", "| family |")
     listed = {name for row in rows for name in re.findall(r"`(\w+)`", row[0])}
     assert listed == {path.stem for path in folder.glob("[!_]*.py")}

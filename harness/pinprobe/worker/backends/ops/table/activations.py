@@ -11,7 +11,7 @@ from ....reference import values
 from ..calls import Calls, ops, tf
 from ..cases import Op
 from ..inputs import wide
-from .shapes import IMAGE, ONE, TALL
+from ..shapes import IMAGE, ONE, TALL
 
 PROBES = [
     Op("relu", Calls(tf.nn.relu, ops.relu), ref.relu, ONE),

@@ -8,7 +8,7 @@ from ....reference import kernels as ref
 from ..calls import Calls, ops, tf
 from ..cases import Op
 from ..inputs import below, halves, narrow, normal, positive, wide
-from .shapes import ONE, ROW, SINGLE, TWO
+from ..shapes import ONE, ROW, SINGLE, TWO
 
 PROBES = [
     Op("add", Calls(lambda a, b: a + b, ops.add), np.add, ROW),

@@ -10,7 +10,7 @@ from ....reference import values
 from ..calls import Calls, ops, tf
 from ..cases import Op
 from ..inputs import distinct
-from .shapes import IMAGE, SINGLE
+from ..shapes import IMAGE, SINGLE
 
 CONV = "2x6x6x3 3x3x3x4; 1x1x1x1 1x1x1x1; 1x5x3x17 3x2x17x3; 1x257x257x1 2x2x1x1"
 # Not a 1x1 kernel on one channel: in bfloat16, stock 2.21 reads uninitialised memory for its

@@ -12,7 +12,7 @@ from ....reference import values
 from ..calls import Calls, keras, same, tf
 from ..cases import Layer, Op
 from ..inputs import Array, eighths, halves, normal, positive
-from .shapes import ONE, SINGLE
+from ..shapes import ONE, SINGLE
 
 layers = keras.layers
 DENSE = "4x8 8x6 6; 1x1 1x1 1; 3x17 17x19 19; 65537x2 2x2 2"

@@ -7,7 +7,7 @@ from ....reference import values
 from ..calls import Calls, ops, tf
 from ..cases import Op
 from ..inputs import Array, unit
-from .shapes import IMAGE, SINGLE
+from ..shapes import IMAGE, SINGLE
 
 image = tf.image
 COLOUR = "2x6x6x3; 1x1x1x3; 1x17x5x3"

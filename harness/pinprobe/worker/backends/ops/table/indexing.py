@@ -10,7 +10,7 @@ from ....reference import values
 from ..calls import Calls, keras, ops, same, tf
 from ..cases import Layer, Op
 from ..inputs import below, distinct, index, normal
-from .shapes import IMAGE, ONE, SINGLE, TWO
+from ..shapes import IMAGE, ONE, SINGLE, TWO
 
 ROWS = "8x4 6; 1x1 1; 17x3 19; 65537x1 33"
 SEGMENTS = "8x4 8; 1x1 1; 19x17 19; 65537x1 65537"

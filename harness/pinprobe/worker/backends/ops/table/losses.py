@@ -12,8 +12,8 @@ from ....reference import values
 from ..calls import Calls, keras, ops, same, tf
 from ..cases import Op, to_array
 from ..inputs import Array, below, binary, halves, index, normal, unit, wide
+from ..shapes import SINGLE, TWO
 from ..stateful import Feature
-from .shapes import SINGLE, TWO
 
 losses = keras.losses
 LABELLED = "4x8 4; 1x1 1; 3x17 3; 2x65537 2"

@@ -10,7 +10,7 @@ import numpy as np
 from ..calls import Calls, ops, tf
 from ..cases import Op
 from ..inputs import Array, narrow
-from .shapes import ONE, SINGLE
+from ..shapes import ONE, SINGLE
 
 PRODUCT = "4x8 8x6; 1x1 1x1; 3x17 17x19; 65537x2 2x3; 2x65537 65537x2; 96x128 128x80"
 BATCHED = "2x4x8 2x8x6; 1x1x1 1x1x1; 3x5x17 3x17x3; 65537x1x2 65537x2x1"

@@ -11,7 +11,7 @@ from ....reference import values
 from ..calls import Calls, keras, ops, same, tf
 from ..cases import Layer, Op
 from ..inputs import normal, positive
-from .shapes import ONE, SINGLE
+from ..shapes import ONE, SINGLE
 
 layers = keras.layers
 BATCH = "4x3x3x5; 17x1x1x5; 1x257x257x5"

@@ -10,8 +10,8 @@ import numpy as np
 from ..calls import Calls, keras, same, tf
 from ..cases import Op
 from ..inputs import Array
+from ..shapes import SINGLE, TWO
 from ..stateful import Update
-from .shapes import SINGLE, TWO
 
 raw = tf.raw_ops
 RATE, EPSILON = 0.125, 1e-12

@@ -9,8 +9,8 @@ from ....reference import kernels as ref
 from ....reference import values
 from ..calls import Calls, keras, ops, tf
 from ..inputs import Array, distinct
+from ..shapes import SINGLE
 from ..stateful import Draw, Feature
-from .shapes import SINGLE
 
 
 def _shuffle(count: Any, dtype: Any) -> Any:

@@ -8,7 +8,7 @@ from ....reference import values
 from ..calls import Calls, ops, tf
 from ..cases import Op
 from ..inputs import distinct, index, positive
-from .shapes import ONE, SINGLE, TALL
+from ..shapes import ONE, SINGLE, TALL
 
 PROBES = [
     Op("sum", tf.reduce_sum, np.sum, ONE, [positive]),

@@ -10,7 +10,7 @@ from ....reference import values
 from ..calls import keras, same, tf
 from ..cases import Layer, Op
 from ..inputs import narrow, normal
-from .shapes import SINGLE
+from ..shapes import SINGLE
 
 layers = keras.layers
 STEPS = "3x5x3; 1x1x3; 2x17x3"
