@@ -1,92 +1,21 @@
 """Scripts that run in a view can't change the user's files, and still work."""
 
-import contextlib
-import hashlib
-import itertools
 import json
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
-import tempfile
-import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from pinprobe.worker.view import View
 from tests.conftest import Project
+from tests.sandbox.user import user  # noqa: F401
 
+# ruff: noqa: F811
 SCRIPTS = Path(__file__).with_name("view_scripts")
-CACHE_VARIABLES = ("KERAS_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME")
-
-
-class User:
-    """A project, a checkpoint folder outside it, a folder that it links to, and a home."""
-
-    def __init__(self, folder, temporary):
-        self.folder = folder
-        self.files = folder / "user"
-        self.project = self.files / "project"
-        self.outside = self.files / "checkpoints"
-        self.home = self.files / "home"
-        self.scratches = (folder / f"scratch ({number})" for number in itertools.count())
-        for path in (self.project, self.outside, self.home):
-            path.mkdir(parents=True)
-        self.env = {name: os.environ[name] for name in os.environ if name not in CACHE_VARIABLES}
-        self.env |= {"HOME": str(self.home), "TMPDIR": temporary}
-
-    def write(self, files):
-        for name, text in files.items():
-            (self.files / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.files / name).write_text(textwrap.dedent(text))
-
-    def fill(self):
-        for top in ("project", "checkpoints", "data"):
-            names = ["weights.bin", "mode.txt", "touched.txt", "gone.txt", "kept/a.txt"]
-            names += ["old/1.ckpt", "old/deep/2.ckpt", "moved/a.txt", "moved/b.txt"]
-            self.write({f"{top}/{name}": "user" for name in names})
-            self.write({f"{top}/log.txt": "log", f"{top}/big.bin": "b" * 2_000_000})
-            with contextlib.closing(sqlite3.connect(self.files / top / "runs.db")) as database:
-                database.executescript("create table runs (n); insert into runs values (1)")
-        (self.project / "linked").symlink_to(self.files / "data")
-
-    def snapshot(self):
-        """Names, modes, times and contents. Of a huge file, only the start is read."""
-        found = {}
-        for path in [self.files, *self.files.rglob("*")]:
-            status = path.lstat()
-            found[path] = [status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-            if path.is_file():
-                with path.open("rb") as file:
-                    found[path].append(hashlib.sha256(file.read(1 << 22)).hexdigest())
-        return found
-
-    def command(self, script, python=sys.executable):
-        self.scratch = next(self.scratches)
-        return [python, SCRIPTS / "run.py", self.folder, script, self.scratch]
-
-    def run(self, source, *options, python=sys.executable, code=0):
-        """Run a script, check that the user's files are unchanged, and return its view."""
-        self.write({"project/train.py": source})
-        before = self.snapshot()
-        command = [*self.command(self.project / "train.py", python), *options]
-        self.done = subprocess.run(
-            command, cwd=self.project, env=self.env, capture_output=True, text=True, timeout=300
-        )
-        assert self.snapshot() == before
-        assert self.done.returncode == code, self.done.stderr[-6000:]
-        return View(self.scratch)
-
-
-@pytest.fixture
-def user(tmp_path):
-    # A socket's path is limited to about 100 bytes, so TMPDIR can't be under tmp_path.
-    with tempfile.TemporaryDirectory() as temporary:
-        yield User(tmp_path.resolve() / "a user's disk", temporary)
 
 
 @pytest.fixture(scope="module")
@@ -134,31 +63,21 @@ def test_a_script_overwrites_deletes_and_saves_through_python(user, python):
         expected |= {(kind, top + name) for kind, names in each.items() for name in names}
     changes = {(kind, path.rpartition("/user/")[2]) for kind, path in view.changes()}
     assert changes == expected
-    reads = set(view.reads())
-    inputs = {user.project / "helper.py", user.project / "config.txt", user.outside / "input.txt"}
-    assert inputs <= reads and all(path.is_relative_to(user.files) for path in reads)
-    assert user.outside / "weights.bin" not in reads
-    assert user.outside / "kept" in view.listings()
     assert view.real(f"No file '{view.mirror.root}/a/b'") == "No file '/a/b'"
 
 
-@pytest.mark.parametrize(
-    ("release", "options"),
-    [("2.15.1", ["--tensorflow-first"]), pytest.param("2.21.0", [], marks=pytest.mark.slow)],
-)
+@pytest.mark.parametrize("release", ["2.15.1", pytest.param("2.21.0", marks=pytest.mark.slow)])
 def test_a_script_overwrites_deletes_and_saves_through_tensorflow(
-    user, saved, tmp_path_factory, release, options
+    user, saved, tmp_path_factory, release
 ):
     python = tensorflow_python(tmp_path_factory, release)
     source = (SCRIPTS / "tensorflow_files.py").read_text()
     user.fill()
-    if options:  # Keras would create it before the view is entered.
-        user.write({"home/.keras/keras.json": "{}"})
     for folder in (user.project, user.outside):
         shutil.copytree(saved, folder, dirs_exist_ok=True)
     # With this many files at its top, the project isn't copied early, so only redirection helps.
-    user.write({f"project/{number}.txt": "" for number in range(600)})
-    view = user.run(source, *options, python=python)
+    user.write({f"project/{number}.txt": "" for number in range(2100)})
+    view = user.run(source, python=python)
 
     changes = {(kind, path.rpartition("/user/")[2]) for kind, path in view.changes()}
     for top in ("", "checkpoints/"):
@@ -168,10 +87,8 @@ def test_a_script_overwrites_deletes_and_saves_through_tensorflow(
             ("removed", top + "managed/ckpt-1.index"),
         } <= changes
     assert not any(path.startswith("home") for _, path in changes)
-    inputs = {"data.tfrecord", "kept/a.txt", "managed/ckpt-1.index", "data.h5"}
-    assert {user.outside / name for name in inputs} <= set(view.reads())
     [refusal] = view.refusals()
-    assert "unregistered://bucket/file" in refusal
+    assert (refusal.kind, refusal.target) == ("send", "gs://bucket")
 
 
 def test_children_share_the_view(user):
@@ -199,12 +116,12 @@ def test_children_share_the_view(user):
                     pool.map(os.remove, [outside / "spare"])
                     try:
                         pool.apply(escape)
-                    except BaseException as error:
-                        assert not isinstance(error, Exception)
+                    except OSError:
+                        print("refused")
     """)
     created = {Path(path).name for kind, path in view.changes() if kind == "created"}
     assert created == {"fork", "forkserver", "spawn", "imported"}
-    assert len(view.refusals()) == 1
+    assert user.done.stdout.count("refused") == 3
 
 
 def test_data_is_not_copied(user):
@@ -223,37 +140,6 @@ def test_data_is_not_copied(user):
     mirror = Path(view.mirror.inner(str(user.project)))
     entries = [Path(top, name) for top, _, names in os.walk(mirror) for name in names]
     assert len(entries) < 10 and sum(path.lstat().st_size for path in entries) < 10_000
-
-
-@pytest.mark.parametrize(
-    "write",
-    [
-        "_io.open(path, 'w')",
-        "_io.open('../checkpoints/weights.bin', 'a')",
-        "posix.unlink(path)",
-        "posix.rename(tempfile.mkstemp()[1], path)",
-        "posix.mkdir('new', dir_fd=os.open(path.parent, os.O_RDONLY))",
-        "os.fchmod(os.open(path, os.O_RDONLY), 0)",
-        "sqlite3.Connection(path)",
-    ],
-)
-def test_a_write_that_cannot_be_redirected_stops_the_script(user, write):
-    user.write({"checkpoints/weights.bin": "user"})
-    source = f"""
-        import _io, os, pathlib, posix, sqlite3, tempfile
-        path = pathlib.Path(__file__).parents[1] / "checkpoints/weights.bin"
-        try:
-            {write}
-        except Exception:
-            pass
-    """
-    [refusal] = user.run(source, code=1).refusals()
-    assert f"WriteRefused: {refusal}" in user.done.stderr and "checkpoints/" in refusal
-
-
-def test_a_project_in_a_writable_folder_is_rejected(user):
-    with pytest.raises(ValueError, match="can't be protected"):
-        View.create(user.folder / "scratch", user.project, [user.files], None)
 
 
 def test_downloads_are_shared_and_the_home_is_unchanged(user):
@@ -307,12 +193,14 @@ def test_random_operations_give_what_they_give_on_a_copy(user):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": user.env}
     script = SCRIPTS / "operations.py"
 
+    command, variables = user.command(script)
+
     def ask(process, folder, operations):
         print(json.dumps([str(folder), operations]), file=process.stdin, flush=True)
         return json.loads(process.stdout.readline())
 
     with (
-        subprocess.Popen(user.command(script), **pipes) as in_view,
+        subprocess.Popen(command, **pipes | {"env": variables}) as in_view,
         subprocess.Popen([sys.executable, script], **pipes) as on_copy,
     ):
 

@@ -2,9 +2,8 @@
 
 import re
 import subprocess
-import tempfile
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from pinprobe.diagnosis.reduce.case import draw_source, imports
 from pinprobe.diagnosis.reduce.evaluation import Fault
 from pinprobe.runner.session import Session
+from pinprobe.sandbox.sandbox import Access, Sandbox
 from pinprobe.store import ownership
 from pinprobe.supervisor import machine
 from pinprobe.supervisor.target import Target
@@ -69,8 +69,12 @@ class Reproducer:
 
     def run(self, session: Session, target: Target) -> Ran:
         """In a fresh process, which hides the plugin or tries a cure if the target says so."""
-        home = Path(tempfile.mkdtemp(prefix="", dir=session.scratch))
-        command, variables = target.launch(str(self.path), home, self.folder or self.path.parent)
+        workloads = session.settings.workloads
+        access = Access.of(next((w for w in workloads if w.project == self.folder), None))
+        sandbox = Sandbox(
+            session.pool.sandboxes, replace(access, project=self.folder or self.path.parent)
+        )
+        command, variables = target.launch(str(self.path), sandbox)
         with machine.processor(session.stop, self.timed):
             try:
                 done = processes.run(
@@ -78,7 +82,7 @@ class Reproducer:
                     session.stop,
                     LONGEST_RUN,
                     env=variables,
-                    cwd=home,
+                    cwd=sandbox.home,
                 )
             except subprocess.TimeoutExpired:
                 return Ran(1, f"It had not ended after {LONGEST_RUN} s.")

@@ -106,6 +106,22 @@ OPEN_GAPS: dict[str, str] = {
     "unfinished": "The run ended before this was done. Finish it with --resume.",
     "out-of-time": "Unfinished: {message}.",
     "unusable": "{message}",
+    "write-refused": (
+        "{who} writes to {target} in a way that pinprobe can't send to its scratch folder, so that "
+        "was refused. Use a relative path, or give --allow-write {folder}."
+    ),
+    "send-refused": (
+        "{who} connects to {target}< to send a {detail}>, and pinprobe allows only downloads from "
+        "Python. --allow-network lets it, once in each of several runs."
+    ),
+    "download-failed": (
+        "{who} downloads from {target}, which failed: {detail}. With --allow-network it connects "
+        "by itself."
+    ),
+    "not-contained": (
+        "{who} uses {target}, which this system has no way to contain. To run it with no "
+        "protection, give {detail}."
+    ),
     "module-missing": (
         "The workload needs {module}. Add {package} to the project's requirements, or "
         'extra = ["{package}"] to the pair.'
@@ -158,6 +174,9 @@ OPEN_GAPS: dict[str, str] = {
 """Some of the work or its results went unseen. Each forbids `ok` and `safe`."""
 
 LIMITS: dict[str, str] = {
+    "connection-left-out": (
+        "{who} could not reach {target}< ({detail})>, and went on. --allow-network lets it connect."
+    ),
     # Any check
     "no-baseline": "Not compared with the baseline: {why}.",
     "witness-stopped": "The {witness} stopped early: {error}.",

@@ -63,7 +63,7 @@ class Workload(Model):
     """Those neighbours, relative to the workload's folder."""
     args: list[str] = []
     env: dict[str, str] = {}
-    """Variables that it sets before importing TensorFlow, which the worker imports first."""
+    """The variables that its top-level code sets to constants."""
     folder: str | None = None
     """Its working directory, where that isn't the file's own folder."""
     module: str | None = None

@@ -65,6 +65,7 @@ class Session:
 
     def close(self) -> None:
         self.pool.close()
+        self.pool.sandboxes.close()
 
     def _built(self, pair: Pair, lock: Lock) -> Target:
         if pair.environment:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pinprobe.model.job import Workload
+from pinprobe.sandbox.sandbox import Access, Sandbox, Sandboxes
 from pinprobe.supervisor.crowding import MOST_ON_A_DEVICE, Gate
 from pinprobe.supervisor.target import Target
 from pinprobe.supervisor.worker import Worker
@@ -18,6 +19,7 @@ WORKERS_PER_JOB = 4
 """A pair, its control, its baseline, and one more that starts or confirms a finding."""
 SIDES = 3
 WORKER_BYTES = 1.5e9
+READ_BY_NUMPY = ("OMP_", "OPENBLAS_", "MKL_", "VECLIB_", "NPY_", "NUMPY_")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,12 @@ def group_of(workload: Workload | None) -> str:
     return workload.name if workload and not workload.builtin else ""
 
 
+def _for_numpy(workload: Workload | None) -> dict[str, str]:
+    """Return the workload's settings for NumPy, which the worker itself has to import first."""
+    variables = workload.env if workload else {}
+    return {name: value for name, value in variables.items() if name.startswith(READ_BY_NUMPY)}
+
+
 def key_of(target: Target, workload: Workload | None, request: Request) -> Key:
     place = environment_of(target), target.hide_plugin, group_of(workload)
     return Key(*place, request.worker_label(), request.logical_cpus(), target.numpy_data)
@@ -63,7 +71,7 @@ class _Loan:
 class Pool:
     def __init__(self, scratch: Path, stop: threading.Event, jobs: int) -> None:
         self.scratch, self.stop, self.capacity = scratch, stop, WORKERS_PER_JOB * jobs
-        self.gate = Gate(stop)
+        self.gate, self.sandboxes = Gate(stop), Sandboxes(scratch)
         self._idle: dict[Key, Worker] = {}
         """Least recently used first."""
         self._busy: dict[Worker, _Loan] = {}
@@ -90,9 +98,9 @@ class Pool:
                     worker = None
             if not worker:
                 self._make_room(key, brief=fresh or bool(key.label))
-                target = replace(target, env=(workload.env if workload else {}) | target.env)
-                project = workload.project if workload and not workload.builtin else None
-                worker = Worker(target, project, key.logical_cpus, self.scratch, self.stop)
+                target = replace(target, env=target.env | _for_numpy(workload))
+                sandbox = Sandbox(self.sandboxes, Access.of(workload))
+                worker = Worker(target, sandbox, key.logical_cpus, self.stop)
             self._busy[worker] = _Loan(key, fresh, threading.get_ident())
             return worker
 
@@ -107,12 +115,12 @@ class Pool:
             self._changed.notify_all()
 
     def start_ahead(self, target: Target, workload: Workload | None, request: Request) -> None:
-        """Import the framework for a task that is to come, if there is room."""
+        """Import the framework for a task to come, if there is room and it is ours to import."""
         key = key_of(target, workload, request)
         with self._changed:
             there = self._keys()
             is_full = len(there) >= self.capacity or self._device_is_full(key, there)
-            if key in there or is_full or self._is_emptied:
+            if key in there or is_full or self._is_emptied or key.group:
                 return
             worker = self.take(target, workload, request)
         try:

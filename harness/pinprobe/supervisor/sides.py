@@ -15,10 +15,11 @@ from pinprobe.supervisor import cache, machine
 from pinprobe.supervisor.cache import Outcome, TaskCache
 from pinprobe.supervisor.crowding import ran_short
 from pinprobe.supervisor.pool import Pool
-from pinprobe.supervisor.target import Target, tasks_folder
+from pinprobe.supervisor.target import Target
 from pinprobe.supervisor.worker import Budget, Worker
 from pinprobe.worker.protocol import Assignment, Done, Request
 
+MOST_ATTEMPTS = 5
 T = TypeVar("T")
 A = TypeVar("A")
 
@@ -124,7 +125,7 @@ class Sides:
         ended = False
         try:
             self.seen.used_worker |= side == "subject" and bool(worker.done)
-            folder = Path(tempfile.mkdtemp(dir=tasks_folder(self.pool.scratch)))
+            folder = Path(tempfile.mkdtemp(dir=self.pool.sandboxes.tasks))
             file = self.workload.file if self.workload else None
             budget = self.budget if side == "subject" else Budget(self.settings.pair_seconds)
             assignment = Assignment(request, file, self.settings.profile, str(folder))
@@ -145,12 +146,17 @@ class Sides:
         return machine.processor(self.pool.stop, alone)
 
     def _compute(self, side: Side, request: Request, timed: bool) -> Outcome:
-        with (
-            self.started(side, request) as (worker, folder),
-            self.processor(alone=True) if timed else contextlib.nullcontext(),
-        ):
-            trace = self.finish(side, worker, alone=timed)
-            return Outcome(trace, folder, used_worker=len(worker.done) > 1)
+        """Do a task, and do it again while that shows more files which native code writes."""
+        for _ in range(MOST_ATTEMPTS):
+            with (
+                self.started(side, request) as (worker, folder),
+                self.processor(alone=True) if timed else contextlib.nullcontext(),
+            ):
+                trace = self.finish(side, worker, alone=timed)
+                outcome = Outcome(trace, folder, used_worker=len(worker.done) > 1)
+            if not worker.sandbox.is_outdated:
+                break
+        return outcome
 
 
 def at_once(function: Callable[[A], T], items: Iterable[A]) -> dict[A, T]:

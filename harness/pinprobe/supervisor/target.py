@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pinprobe import worker
-from pinprobe.environments import bytecode
 from pinprobe.environments.variables import worker_variables
-from pinprobe.support.paths import cache_dir
+from pinprobe.sandbox.sandbox import Sandbox
 from pinprobe.worker.protocol import Setup
-from pinprobe.worker.view import View
 
 BOOT = Path(worker.__file__).with_name("boot.py")
 
@@ -27,24 +25,15 @@ class Target:
     """Whether the built-in workloads do without tf.data, as they must on other back ends."""
 
     def launch(
-        self, argument: str, home: Path, project: Path | None, logical_cpus: int = 1
+        self, argument: str, sandbox: Sandbox, logical_cpus: int = 1
     ) -> tuple[list[str], dict[str, str]]:
-        """The command and its variables. With `project`, it runs in a view, kept in `home`."""
-        (home / "tmp").mkdir()
-        if project:
-            writable = [home / "tmp", tasks_folder(home.parent), bytecode.prefix()]
-            View.create(home, project, writable, cache_dir() / "downloads")
-        view = str(home) if project else None
-        setup = Setup(self.backend, self.hide_plugin, logical_cpus, self.prelude, view)
+        """Return the command that starts a worker in the sandbox, and its variables."""
+        choices = self.backend, self.hide_plugin, logical_cpus, self.prelude
+        setup = Setup(*choices, view=str(sandbox.home), waits=sandbox.is_for_a_user)
         variables = worker_variables(
             self.python, self.env, self.hide_plugin, self.ours, self.backend
         )
         if self.numpy_data or self.backend != "tensorflow":
             variables["PINPROBE_DATA"] = "numpy"
         command = [str(self.python), str(BOOT), json.dumps(vars(setup)), argument]
-        return command, variables | {"TMPDIR": str(home / "tmp")}
-
-
-def tasks_folder(scratch: Path) -> Path:
-    (scratch / "tasks").mkdir(exist_ok=True)
-    return scratch / "tasks"
+        return sandbox.wrap(command, variables)

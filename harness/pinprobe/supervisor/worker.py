@@ -8,7 +8,6 @@ import re
 import shutil
 import signal
 import socket
-import tempfile
 import threading
 import time
 from collections import deque
@@ -17,11 +16,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pinprobe.model import codes
 from pinprobe.model.job import Limits
 from pinprobe.model.record import E, Failure, Trace, read_event
+from pinprobe.sandbox import refusals
+from pinprobe.sandbox.sandbox import Sandbox
 from pinprobe.supervisor import machine
 from pinprobe.supervisor.cores import CoreDemand
-from pinprobe.supervisor.log import Log
+from pinprobe.supervisor.log import KEPT, Log
 from pinprobe.supervisor.target import Target
 from pinprobe.supervisor.watch import Watch
 from pinprobe.support import processes, system
@@ -38,7 +40,6 @@ from pinprobe.worker.protocol import (
     Spent,
     Written,
 )
-from pinprobe.worker.view import View
 
 TICK = 0.2
 MOST_CHANGES = 200
@@ -60,22 +61,20 @@ class Worker:
     def __init__(
         self,
         target: Target,
-        project: Path | None,
+        sandbox: Sandbox,
         logical_cpus: int,
-        scratch: Path,
         stop: threading.Event,
     ) -> None:
         self.done: list[Assignment] = []
         self.failure: Failure | None = None
         self._spent, self._demand = False, CoreDemand()
         self._stop, self._budget = stop, Budget()
-        self._home = Path(tempfile.mkdtemp(prefix="", dir=scratch))
+        self.sandbox, self._home, self._view = sandbox, sandbox.home, sandbox.view
         self._log, self._watch, self.trace = Log(self._home / "log"), Watch(Limits()), Trace()
         self._unsent, self._partial, self._lines = b"", b"", deque[bytes]()
         self._socket, theirs = socket.socketpair()
         self._socket.settimeout(TICK / 2)
-        command, variables = target.launch(str(theirs.fileno()), self._home, project, logical_cpus)
-        self._view = View(self._home) if project else None
+        command, variables = target.launch(str(theirs.fileno()), sandbox, logical_cpus)
         with theirs:
             self._child = processes.Child(
                 command,
@@ -89,7 +88,8 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        return not (self.failure or self._spent) and self._child.process.poll() is None
+        is_over = self.failure or self._spent or self.sandbox.is_outdated
+        return not is_over and self._child.process.poll() is None
 
     @property
     def runtime(self) -> Runtime | None:
@@ -132,8 +132,10 @@ class Worker:
         return None
 
     def finish(self, log: Path) -> Trace:
-        if self._view:
-            self._note_files(self._view)
+        if self.sandbox.is_for_a_user:
+            self._note_effects()
+        if self.failure is None:
+            self._view.keep_downloads()
         tail = self._log.tail() if self.failure else self._log.tail(800)
         self._log.move_to(log)
         update = {"failure": self.failure, "peak_bytes": self._watch.peak, "log_tail": tail}
@@ -148,13 +150,16 @@ class Worker:
         self._log.file.close()
         shutil.rmtree(self._home, ignore_errors=True)
 
-    def _note_files(self, view: View) -> None:
-        if changes := [scrub(f"{change.kind} {change.path}") for change in view.changes()]:
+    def _note_effects(self) -> None:
+        """Add to the trace what the workload would have changed, and what it was refused."""
+        if changes := [scrub(f"{change.kind} {change.path}") for change in self._view.changes()]:
             self.trace.events.append(Written(changes[:MOST_CHANGES]))
-        if refusals := view.refusals():  # The workload may have caught the exception.
-            self.failure = self._watch.failure(cause="unusable", message=scrub(refusals[0]))
-        elif self.failure is None:
-            view.keep_downloads()
+        refused = self.sandbox.refusals(self.failure, self._log.tail(KEPT))
+        cause = self.failure and refusals.stopped_by(self.failure, refused)
+        self.trace.events += [refusals.gap(each, stopped=each is cause) for each in refused]
+        if self.failure and cause:
+            message = codes.sentence(refusals.gap(cause, stopped=True))
+            self.failure = self.failure.model_copy(update={"cause": "unusable", "message": message})
 
     def _wants_all_cores(self) -> bool:
         return self._demand.wants_all(self._watch.step)
@@ -217,7 +222,7 @@ class Worker:
             return None
         self._watch.heard()
         line = self._lines.popleft().decode()
-        return read_event(_scrubbed(json.loads(self._view.real(line) if self._view else line)))
+        return read_event(_scrubbed(json.loads(self._view.real(line))))
 
     def _exchange(self) -> None:
         # Its children may hold the socket open after the worker has died, so ask the OS too.
@@ -244,6 +249,8 @@ class Worker:
         if self._stop.is_set():
             raise processes.Cancelled
         self._log.tend()
+        if self.sandbox.is_downloading:
+            self._watch.heard()
         self._spend()
         self.failure = self.failure or self._watch.look(self._child.family(), self._log.writes)
         if self._budget.seconds < 0 and not self.failure:
@@ -269,6 +276,9 @@ class Worker:
             # Native code prints why just before it aborts.
             message += f', after printing "{" ".join(reason.split())[-300:]}"'
             stack = before[-1500:] + aborted + rest[:6000]
+        if code > 0 and not self.trace.packages and (last := stack.strip().rpartition("\n")[2]):
+            # It never got as far as the pair's own packages.
+            cause, message = "unusable", f"pinprobe's worker could not start here ({last[:300]})."
         self.failure = self._watch.failure(cause=cause, message=message, stack=stack[-8000:])
 
 

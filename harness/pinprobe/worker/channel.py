@@ -12,7 +12,7 @@ import sys
 import threading
 from typing import Any
 
-from .protocol import Event
+from .protocol import Event, Progress
 
 
 class Channel:
@@ -23,10 +23,13 @@ class Channel:
         self._socket = socket.socket(fileno=descriptor)
         self._incoming = self._socket.makefile("rb")
         self._lock = threading.Lock()
+        self.progress = Progress("start")
+        """The last one that was sent."""
 
     def emit(self, event: Event) -> None:
         line = json.dumps({"event": event.tag, **vars(event)}, default=_plain)
         with self._lock:
+            self.progress = event if isinstance(event, Progress) else self.progress
             self._socket.sendall(line.encode() + b"\n")
 
     def receive(self) -> Any:

@@ -14,7 +14,7 @@ import time
 from functools import partial
 from typing import Any, Callable, ContextManager, Iterable, Iterator, NoReturn
 
-from . import draws, loops
+from . import draws, loops, milestones
 from .backends import backend
 from .backends.keras import hooks, structure
 from .patching import wrap
@@ -46,6 +46,9 @@ class OwnLoop(loops.Loops):
 
     def install(self) -> None:
         loops.install(self)
+        milestones.imported.then(self._hook_framework)
+
+    def _hook_framework(self) -> None:
         self._detector.install()
         hooks.install(lambda package: wrap(package.Model, "predict", self._predicts))
         for owner, name in (

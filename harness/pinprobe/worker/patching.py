@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, ContextManager
 
 PATH_TYPES = (str, bytes, os.PathLike)
 _UNPATCHED = ("posix", "_io")
@@ -138,6 +138,12 @@ def patch(table: Mapping[str, Callable[[Any], Any]]) -> None:
         rebind(pairs)
 
 
+def around_import(name: str, context: Callable[[], ContextManager[object]]) -> None:
+    """Run the module's import, and what `when_imported` adds to it, inside `context()`."""
+    when_imported(name, lambda _: None)
+    _finder.contexts.setdefault(name, []).append(context)
+
+
 def when_imported(name: str, action: Callable[[Any], None]) -> None:
     if sys.modules.get(name):
         return action(sys.modules[name])
@@ -151,6 +157,7 @@ class _Finder:
 
     def __init__(self) -> None:
         self.actions: dict[str, list[Callable[[Any], None]]] = {}
+        self.contexts: dict[str, list[Callable[[], ContextManager[object]]]] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         for finder in sys.meta_path if name in self.actions else ():
@@ -174,13 +181,16 @@ class _Loader:
         module.__loader__ = module.__spec__.loader = self._loader
         # Taken first, since some packages import themselves again while they load.
         actions = self._actions.pop(name, [])
-        try:
-            self._loader.exec_module(module)
-        except BaseException:
-            self._actions[name] = actions
-            raise
-        for action in actions:
-            action(sys.modules.get(name, module))
+        with contextlib.ExitStack() as stack:
+            for context in _finder.contexts.get(name, ()):
+                stack.enter_context(context())
+            try:
+                self._loader.exec_module(module)
+            except BaseException:
+                self._actions[name] = actions
+                raise
+            for action in actions:
+                action(sys.modules.get(name, module))
 
 
 _finder = _Finder()

@@ -28,8 +28,10 @@ class Setup:
     logical_cpus: int = 1
     prelude: str = ""
     """Python to run once the framework is imported: a cure on trial."""
-    view: str | None = None
+    view: str = ""
     """The folder of a scratch view of the user's files, which the runner has made ready."""
+    waits: bool = False
+    """Whether the framework is left for the workload to import, as it is for a user's own."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Callable, NoReturn
 from unittest import mock
 
-from . import loops, sites
+from . import loops, milestones, sites
 from .backends.keras import hooks
 from .patching import wrap
 from .protocol import WorkloadFile
@@ -87,4 +87,7 @@ def stop_at_fit(
         given = inspect.signature(original).bind(model, *args, **kwargs).arguments
         return reached(model, {k: v for k, v in list(given.items())[1:] if v is not None})
 
-    hooks.install(lambda package: wrap(package.Model, "fit", fit))
+    def watch(package: Any) -> None:
+        wrap(package.Model, "fit", fit)
+
+    milestones.imported.then(lambda: hooks.install(watch))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
 import traceback
 from pathlib import Path
 from typing import Any, Callable, NoReturn
@@ -10,10 +12,17 @@ from typing import Any, Callable, NoReturn
 from . import sites
 from .channel import Channel
 from .protocol import Assignment, Done, Progress, Raised, WorkloadFile
-from .view import WriteRefused
 
-PASSES_ON = re.compile(r"\b(original|step|iter)\(|\b(in|from) (turns|items)\b")
+PASSES_ON = re.compile(
+    r"\b(original|step|iter|import_module|exec_module)\(|\b(in|from) (turns|items)\b"
+)
 """A line of ours that only calls, or iterates over, what it has wrapped."""
+HELPERS = (os.path.dirname(os.__file__) + os.sep, "<frozen ")  # noqa: PTH120
+"""With NumPy, the code whose errors are the fault of whoever called it."""
+
+
+class CannotLoad(ImportError):
+    """The pair's packages are installed, but can't work together."""
 
 
 class Unusable(Exception):
@@ -22,6 +31,8 @@ class Unusable(Exception):
 
 excuses: list[Callable[[BaseException], str | None]] = []
 """A back end's own reasons why an error is not its pair's."""
+endings: list[Callable[[], None]] = []
+"""What is done as each task ends, before the runner is told how."""
 
 
 class Task:
@@ -69,37 +80,61 @@ def serve(channel: Channel) -> NoReturn:
 def attempt(channel: Channel, work: Callable[[], object]) -> None:
     """Do the work, and tell the runner how it ended."""
     try:
-        work()
+        try:
+            work()
+        finally:
+            if channel.progress.phase != "import" or not sys.exc_info()[0]:
+                for ending in endings:
+                    ending()
     except BaseException as error:
-        report(channel, error, _excuse(error))
+        report(channel, error)
     else:
         channel.emit(Done())
 
 
-def report(channel: Channel, error: BaseException, excuse: str | None = None) -> None:
+def report(channel: Channel, error: BaseException) -> None:
     traceback.print_exc()
     missing = error.name if isinstance(error, ModuleNotFoundError) else None
     frames = traceback.extract_tb(error.__traceback__)
     own = [(sites.shown(f.filename), f.lineno or 0) for f in frames if sites.is_users(f.filename)]
+    excuse = _excuse(error)
     message = excuse or describe(error)
     channel.emit(Raised(message, traceback.format_exc(), bool(excuse), missing, own))
 
 
 def _excuse(error: BaseException) -> str | None:
-    """Why an error is not the pair's: the workload's form is at fault, or the worker itself."""
-    if isinstance(error, (Unusable, WriteRefused)):
+    """Return why an error is not the pair's: the workload's form is at fault, or the worker."""
+    if isinstance(error, Unusable):
         return str(error)
     for excuse in filter(None, (ask(error) for ask in excuses)):
         return excuse
     while hasattr(error.__context__, "ag_error_metadata"):  # AutoGraph raises it anew.
         error = error.__context__ or error
-    last = traceback.extract_tb(error.__traceback__)[-1]
-    # Keras cuts its own frames from a traceback, which may then end in one of our hooks.
-    passed_on = isinstance(error, (OSError, SyntaxError)) or PASSES_ON.search(last.line or "")
-    refused = isinstance(error, TypeError) and "argument" in str(error)
-    if Path(__file__).parent in Path(last.filename).parents and not (passed_on or refused):
+    if _is_our_error(error):
         return f"pinprobe can't handle this workload here ({describe(error)[:300]})."
     return None
+
+
+def _is_our_error(error: BaseException) -> bool:
+    """Whether the worker's own code raised it, and not something that the worker had wrapped."""
+    if isinstance(error, SyntaxError):
+        return _is_our_file(error.filename or "")
+    # Keras cuts its own frames from a traceback, which may then end in one of our hooks.
+    frames = traceback.extract_tb(error.__traceback__)
+    last = next((f for f in reversed(frames) if not _is_helper(f.filename)), frames[-1])
+    passed_on = isinstance(error, (OSError, CannotLoad)) or PASSES_ON.search(last.line or "")
+    refused = isinstance(error, TypeError) and "argument" in str(error)
+    return _is_our_file(last.filename) and not (passed_on or refused)
+
+
+def _is_our_file(file: str) -> bool:
+    return Path(__file__).parent in Path(file).parents
+
+
+def _is_helper(file: str) -> bool:
+    return "/site-packages/numpy/" in file or (
+        file.startswith(HELPERS) and "-packages/" not in file
+    )
 
 
 def describe(error: BaseException) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Callable, ContextManager, NoReturn
 
-from . import draws, heap, script, sites
+from . import draws, heap, milestones, script, sites
 from .backends import backend, keras
 from .backends.keras import hooks
 from .data.cutting import is_table
@@ -18,7 +18,7 @@ from .data.sources import replayable
 from .loaded import Loaded, Steps, Training
 from .own_loop import OwnLoop, Step
 from .protocol import Described, Skipped, Spent, WorkloadFile
-from .task import Task, Unusable
+from .task import Task, Unusable, endings
 
 KEPT_ARGUMENTS = ("class_weight", "steps_per_epoch")
 NO_STEP = "The script has no fit, no training loop and no predict of an array to repeat."
@@ -37,6 +37,8 @@ def use(
 
     def start(workload: Loaded) -> None:
         _loaded[task.workload] = workload
+        for ending in endings:  # The runner needs to know the devices before a task that it times.
+            ending()
         check(workload)
         gc.freeze()  # A traced graph is millions of objects, which each collection would visit.
         heap.give_back()
@@ -99,7 +101,7 @@ def prepare(task: Task) -> Path:
         )
         sys.path.insert(0, str(path.parents[depth]))
     sys.argv = [str(path), *task.workload.args]
-    hooks.install()
+    milestones.imported.then(hooks.install)
     draws.seed()
     return path
 

@@ -3,6 +3,7 @@
 Outside a view, it makes the files that the user has beforehand, in the working directory.
 """
 
+import contextlib
 import glob
 import importlib.util
 import os
@@ -183,7 +184,5 @@ else:
     for at in ("./{}".format, (str(outside) + "/{}").format):
         for part in (files, datasets, checkpoints, models):
             part(at)
-    try:
-        tf.io.write_file("unregistered://bucket/file", "")
-    except BaseException as error:
-        assert not isinstance(error, Exception)
+    with contextlib.suppress(tf.errors.PermissionDeniedError):
+        tf.io.write_file("gs://bucket/file", "")

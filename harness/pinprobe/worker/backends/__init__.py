@@ -2,31 +2,61 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+import contextlib
+from typing import TYPE_CHECKING, Any, Callable, ContextManager, Iterator, cast
 
-from ..protocol import Setup
+from .. import milestones
 
 if TYPE_CHECKING:
     from .base import Backend
 
-_loaded: list[Backend] = []
+
+class _NotImported:
+    """Stands in until the workload imports its framework, and puts off what can wait."""
+
+    import_now: Callable[[], None]
+
+    def graph(self) -> None:
+        return None
+
+    def to_array(self, value: Any) -> Any:
+        import numpy as np
+
+        return np.asarray(value)
+
+    def seed(self, value: int) -> None:
+        milestones.imported.then(lambda: backend().seed(value))
+
+    def replicated(self, most: int) -> Callable[[Any], ContextManager[object]]:
+        scopes: list[Callable[[Any], ContextManager[object]]] = []
+        milestones.imported.then(lambda: scopes.append(backend().replicated(most)))
+        return lambda module: milestones.imported.from_then_on(lambda: scopes[0](module))
+
+    def tune_input(self, allowed: bool) -> None:
+        milestones.imported.then(lambda: backend().tune_input(allowed))
+
+    @contextlib.contextmanager
+    def executed(self) -> Iterator[list[Any]]:
+        found: list[Any] = []
+        with milestones.imported.from_then_on(lambda: backend().executed(found)):
+            yield found
+
+    @contextlib.contextmanager
+    def random_ops(self) -> Iterator[set[str]]:
+        seen: set[str] = set()
+        with milestones.imported.from_then_on(lambda: backend().random_ops(seen)):
+            yield seen
+
+    def __getattr__(self, name: str) -> Any:
+        """Anything else needs the framework, even if the workload has no use for it."""
+        self.import_now()
+        return getattr(loaded[0], name)
 
 
-def load(setup: Setup) -> Backend:
-    from .. import view
-    from . import jax, mlx, tensorflow, torch
-
-    # First, since Keras writes its settings as it is imported.
-    files = view.enter(Path(setup.view)) if setup.view else None
-
-    frameworks = {"tensorflow": tensorflow, "jax": jax, "torch": torch, "mlx": mlx}
-    _loaded.append(frameworks[setup.backend].load(setup))
-    if files:
-        backend().contain(files)
-    return backend()
+not_imported = _NotImported()
+loaded: list[Backend] = []
 
 
 def backend() -> Backend:
-    """The one that this worker has loaded."""
-    return _loaded[0]
+    """Return this worker's back end."""
+    return loaded[0] if loaded else cast("Backend", not_imported)

@@ -10,7 +10,6 @@ from typing import Any, Callable, ContextManager, Sequence
 
 from ..protocol import ExecutedOp, Runtime
 from ..task import Task
-from ..view import View
 
 
 class Tap(abc.ABC):
@@ -81,11 +80,11 @@ class Backend(abc.ABC):
     def tap(self, shape: Sequence[int]) -> Tap: ...
 
     @abc.abstractmethod
-    def executed(self) -> ContextManager[list[ExecutedOp]]:
+    def executed(self, found: list[ExecutedOp] | None = None) -> ContextManager[list[ExecutedOp]]:
         """The list is filled in when the block ends, with the ops that first ran inside it."""
 
     @abc.abstractmethod
-    def random_ops(self) -> ContextManager[set[str]]:
+    def random_ops(self, seen: set[str] | None = None) -> ContextManager[set[str]]:
         """Collect the samplers that draw inside the block and aren't shared."""
 
     @abc.abstractmethod
@@ -102,9 +101,6 @@ class Backend(abc.ABC):
         The kinds are `function` (a compiled function's call), `gradient`, `save` and `restore`.
         """
         return {}
-
-    def contain(self, view: View) -> None:  # noqa: B027
-        """Send the framework's own file operations through the view."""
 
     def sync(self, model: Any) -> None:  # noqa: B027
         """Make the model's variables readable in the middle of `fit`, or after it has failed."""

@@ -1,19 +1,23 @@
-"""Run a workload in a scratch view of the file system, so that it can't change the user's files.
+"""Run a workload in a scratch view of the file system, so that it works without changing a file.
 
-`mirror` holds what the workload wrote. `stdlib`, `imports` and `libraries` send file operations
-there, `children` does the same in child processes, and `guard` stops any that they missed.
+The system denies every other write (see `pinprobe.sandbox`). `mirror` holds what the workload
+wrote. `stdlib`, `imports` and `libraries` send file operations there, and `network` sends downloads
+to the gateway. Where the system denies nothing, `guard` refuses from Python what would escape.
 """
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from . import children, guard, imports, libraries, stdlib
+from . import guard, imports, libraries, network, programs, stdlib
 from .changes import Change
-from .errors import WriteRefused
-from .view import View
+from .refusals import Refusal
+from .view import View, ViewSettings
 
-__all__ = ["Change", "View", "WriteRefused", "enter", "join"]
+__all__ = ["Change", "Refusal", "View", "ViewSettings", "enter", "entered", "join"]
+
+entered: list[View] = []
+"""The view that this process is in, if any."""
 
 
 def enter(scratch: Path) -> View:
@@ -26,6 +30,9 @@ def enter(scratch: Path) -> View:
 def join(scratch: Path) -> View:
     """Put this process in the view that another one has entered."""
     view = View(scratch)
-    for part in (stdlib, imports, libraries, children, guard):
+    entered.append(view)
+    for part in (stdlib, imports, libraries, programs, guard):
         part.install(view)
+    if view.settings.gateway:
+        network.install(view)
     return view

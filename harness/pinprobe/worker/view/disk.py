@@ -59,6 +59,14 @@ def stamp(path: str) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_mode]
 
 
+def is_writable(path: str) -> bool:
+    """Whether its mode lets this user write it. `access` would give the sandbox's answer."""
+    status, user = posix.stat(path), os.geteuid()
+    in_group = status.st_gid in (os.getegid(), *os.getgroups())
+    bit = stat.S_IWUSR if status.st_uid == user else stat.S_IWGRP if in_group else stat.S_IWOTH
+    return user == 0 or bool(status.st_mode & bit)
+
+
 def path_of(descriptor: int) -> str:
     """The path of an open file or folder."""
     if sys.platform == "darwin":

@@ -1,4 +1,8 @@
-"""Stop a write that Python is about to make outside the view. Python 3.7 has no audit hooks."""
+"""Where the system contains nothing, refuse from Python what would escape the view.
+
+That is a write which wasn't redirected (from Python 3.8, which has audit hooks), and any compiled
+library that isn't known to be harmless. `programs` refuses subprocesses.
+"""
 
 from __future__ import annotations
 
@@ -7,16 +11,17 @@ import posix
 import stat
 import sys
 from functools import partial
+from importlib import machinery
 from posixpath import dirname, join, normpath
 from typing import Any
 
-from ..patching import PATH_TYPES
+from ..patching import PATH_TYPES, wrap
 from . import disk
 from .mirror import DEVICES
+from .refusals import UNDERSTOOD, called_package, is_standard
 from .view import View
 
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-_REASON = "it used a function that pinprobe can't redirect. Write the file with open() instead"
 _EVENTS: dict[str, list[tuple[int, int, bool]]] = {
     # For each path: its index, the index of its dir_fd (0 for none), whether a link is followed.
     "open": [(0, 0, True)],
@@ -45,8 +50,18 @@ def install(view: View) -> None:
         if event in events:
             check(event, args)
 
-    if hasattr(sys, "addaudithook"):
+    if view.settings.guards_files and hasattr(sys, "addaudithook"):
         sys.addaudithook(hook)
+    if view.settings.guards_files:
+        wrap(machinery.ExtensionFileLoader, "create_module", partial(_load_library, view))
+
+
+def _load_library(view: View, original: Any, loader: Any, spec: Any) -> Any:
+    package, name = called_package(), spec.name.partition(".")[0]
+    is_known = package is None or UNDERSTOOD.intersection([package, name])
+    if not (is_known or is_standard(loader.path)):
+        view.refuse_uncontained(f"the compiled library {name}")
+    return original(loader, spec)
 
 
 def check_descriptor(view: View, descriptor: int) -> None:
@@ -107,7 +122,7 @@ def _check_path(view: View, given: str, follow: bool) -> None:
         path = join(dirname(path), text)
     folder = path if disk.kind(path) == stat.S_IFDIR else dirname(path.rstrip("/"))
     if not _is_below(folder, view):
-        view.refuse(given, _REASON)
+        view.refuse(given)
 
 
 def _is_below(folder: str, view: View) -> bool:

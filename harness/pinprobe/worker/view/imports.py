@@ -38,9 +38,9 @@ def install(view: View) -> None:
     source: Any = machinery.SourceFileLoader
     compiled: Any = machinery.SourcelessFileLoader
     # A module whose bytecode is cached is never opened, but its size and time are checked.
-    source.path_stats = through(source.path_stats, 1, view.open)
-    source.get_data = through(source.get_data, 1, view.open)
-    compiled.get_data = through(compiled.get_data, 1, view.open)
+    source.path_stats = through(source.path_stats, 1, view.read)
+    source.get_data = through(source.get_data, 1, view.read)
+    compiled.get_data = through(compiled.get_data, 1, view.read)
     set_data = source.set_data
 
     def cache_bytecode(loader: Any, path: str, *args: Any, **options: Any) -> None:

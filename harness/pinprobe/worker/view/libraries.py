@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from ..patching import like, patch, redirect, translated
-from . import disk
+from . import disk, opening
 from .view import View
 
 _HDF5_READ_WRITE, _HDF5_TRUNCATE, _HDF5_EXCLUSIVE = 1, 2, 4
@@ -41,7 +41,7 @@ def install(view: View) -> None:
             "_sqlite3:connect": argument(0, "database", partial(_sqlite, view)),
             "_dbm:open": dbm,
             "_gdbm:open": dbm,
-            "cv2:imread": argument(0, "filename", view.open),
+            "cv2:imread": argument(0, "filename", view.read),
             "cv2:imwrite": argument(0, "filename", replace),
             "pandas.io.parquet:to_parquet": argument(1, "path", write_table),
             "pandas.io.parquet:read_parquet": argument(0, "path", read_table),
@@ -49,12 +49,11 @@ def install(view: View) -> None:
             "pyarrow.parquet:ParquetWriter.__init__": argument(1, "where", write_table),
             "pyarrow.parquet:read_table": argument(0, "source", read_table),
             "torch:save": argument(1, "f", replace),
-            "mlx.core:load": argument(0, "file", view.open),
+            "mlx.core:load": argument(0, "file", view.read),
             **{
                 f"mlx.core:{name}": argument(0, "file", partial(_with_suffix, replace, suffix))
                 for name, suffix in _MLX_SUFFIXES.items()
             },
-            "subprocess:Popen.__init__": argument(10, "cwd", view.folder),
         }
     )
     # np.loadtxt and np.savetxt keep `open` in a table, in case NumPy was imported already.
@@ -64,7 +63,6 @@ def install(view: View) -> None:
 
 def _hdf5_create(view: View, function: Any) -> Any:
     def create(name: bytes, flags: int = _HDF5_TRUNCATE, *args: Any, **options: Any) -> Any:
-
         if flags & _HDF5_EXCLUSIVE and os.path.exists(name):  # noqa: PTH110
             # HDF5 first tries to open the file for writing.
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), os.fsdecode(name))
@@ -77,7 +75,7 @@ def _hdf5_create(view: View, function: Any) -> Any:
 
 def _hdf5_open(view: View, function: Any) -> Any:
     def open_file(name: bytes, flags: int = _HDF5_READ_WRITE, *args: Any, **options: Any) -> Any:
-        located = translated(view.open, name)
+        located = translated(view.read, name)
         if flags & _HDF5_READ_WRITE:
             located = translated(view.write, name)
         return function(located, flags, *args, **options)
@@ -91,8 +89,8 @@ def _table(view: View, writes: bool, path: str) -> str:
         return path
     path = os.path.expanduser(path)  # noqa: PTH111
     if writes and disk.names(view.mirror.find(path).path):
-        view.refuse(path, "pinprobe can't redirect Arrow's writes to an existing folder")
-    return view.write(path, contents=False) if writes else view.open(path)
+        opening.open_up(view.mirror, view.mirror.find(path).path, thoroughly=True)
+    return view.write(path, contents=False) if writes else view.read(path)
 
 
 def _with_suffix(locate: Callable[[str], str], suffix: str, path: str) -> str:
@@ -101,7 +99,6 @@ def _with_suffix(locate: Callable[[str], str], suffix: str, path: str) -> str:
 
 def _with_siblings(view: View, suffixes: tuple[str, ...], path: str) -> str:
     """For a database whose library also writes files beside it."""
-    view.open(path)
     location = view.write(path)
     for suffix in suffixes:
         view.write(location + suffix)
@@ -119,7 +116,7 @@ def _sqlite(view: View, name: str) -> str:
     if path in ("", ":memory:") or "mode=memory" in options:
         return name
     if "immutable=1" in options or ("mode=ro" in options and not _has_log(view.read(path))):
-        location = view.open(path)
+        location = view.read(path)
     else:
         location = _with_siblings(view, ("-journal", "-wal", "-shm"), path)
     return location if query is None else f"file:{quote(location)}?{query}"

@@ -119,12 +119,18 @@ class Mirror:
                 if real:
                     new = self._new_name()
                     # Opening a read-only file for writing fails, and must leave it whole.
-                    contents = contents or not posix.access(real, os.W_OK)
+                    contents = contents or not disk.is_writable(real)
                     disk.copy(real, new, contents)
                     if contents:
                         self.journal.add("copy", real, disk.stamp(new))
                     posix.rename(new, _spelled(entry, real))
         return entry
+
+    def fits(self, file: str) -> bool:
+        """Whether a copy of the file would leave half of the free space."""
+        space = posix.statvfs(self.work)
+        size = posix.stat(file).st_size if disk.kind(file) == stat.S_IFREG else 0
+        return size <= space.f_bavail * space.f_frsize / 2
 
     def _text(self, entry: str, path: str) -> str:
         try:

@@ -16,7 +16,7 @@ from ..patching import PATH_TYPES, Builtin, rebind, translated
 from . import disk, guard, listing
 from .view import View
 
-_READS = ("stat", "access", "statvfs", "pathconf", "getxattr", "listxattr")
+_READS = ("stat", "statvfs", "pathconf", "getxattr", "listxattr")
 _CHANGES = ("chmod", "chown", "chflags", "utime", "truncate", "setxattr", "removexattr")
 _SUPPORTS = ("dir_fd", "fd", "follow_symlinks", "effective_ids")
 
@@ -34,7 +34,7 @@ def install(view: View) -> None:
         **dict.fromkeys(("getcwd", "getcwdb"), calls.getcwd),
         "lstat": partial(calls.read, follow=False),
         **{name: getattr(calls, name) for name in ("open", "link", "symlink", "readlink")},
-        **{name: getattr(calls, name) for name in ("listdir", "scandir")},
+        **{name: getattr(calls, name) for name in ("listdir", "scandir", "access")},
     }
     pairs: list[tuple[Any, Any]] = []
     for name in filter(partial(hasattr, posix), table):
@@ -86,6 +86,13 @@ class _Calls:
     def read(self, function: Any, *args: Any, follow: bool = True, **options: Any) -> Any:
         locate = partial(self._view.read, follow=options.get("follow_symlinks", follow))
         return self._call(locate, function, *args, **options)
+
+    def access(self, function: Any, path: Any, mode: int, **options: Any) -> bool:
+        """A file that the user could write can be written in the view."""
+        if not self.read(function, path, mode & ~os.W_OK, **options):
+            return False
+        found = self._locate(self._view.read, path, options.get("dir_fd"))
+        return not mode & os.W_OK or not disk.kind(found) or disk.is_writable(found)
 
     def change(
         self, function: Any, path: Any, *args: Any, follow: bool = True, **options: Any
@@ -139,9 +146,7 @@ class _Calls:
             if flags & os.O_CREAT and flags & os.O_EXCL:
                 return view.entry(name)
             if not flags & guard.WRITE_FLAGS:
-                return view.open(name, follow)
-            if flags & os.O_RDWR and not flags & os.O_TRUNC:
-                view.open(name, follow)
+                return view.read(name, follow)
             return view.write(name, not flags & os.O_TRUNC, follow)
 
         descriptor = self._call(locate, function, path, flags, *args, **options)
@@ -159,11 +164,11 @@ class _Calls:
         return "." if path is None else path
 
     def listdir(self, function: Any, path: Any = None) -> Any:
-        return self._call(self._view.open, function, self._path(path))
+        return self._call(self._view.read, function, self._path(path))
 
     def scandir(self, function: Any, path: Any = None) -> Any:
         folder = os.fspath(self._path(path))
-        with self._call(self._view.open, function, folder) as entries:
+        with self._call(self._view.read, function, folder) as entries:
             return listing.Listing(entries, folder, by_descriptor=isinstance(path, int))
 
     def chdir(self, _: Any, path: Any) -> Any:

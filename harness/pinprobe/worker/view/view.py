@@ -3,104 +3,104 @@
 from __future__ import annotations
 
 import _io
-import contextlib
-import itertools
+import dataclasses
+import errno
 import json
 import os
 import posix
 import stat
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import changes, disk, downloads
+from . import changes, disk, downloads, opening
 from .changes import Change
-from .errors import WriteRefused, WriteRefusedInChild
 from .journal import Journal
-from .mirror import DEVICES, Mirror
+from .mirror import Mirror
+from .refusals import Refusal, users_line
 
-_EARLY_ENTRIES, _EARLY_BYTES, _SMALL_FILE = 500, 16 << 20, 1 << 20
-_SYSTEM = (*DEVICES, "/sys", "/etc", "/usr", "/System", "/Library", "/private/etc")
+
+@dataclasses.dataclass
+class ViewSettings:
+    project: str
+    writable: list[str]
+    """The files and folders that are written directly."""
+    downloads: str = ""
+    """The folder in which `keep_downloads` shares them."""
+    needed: list[str] = dataclasses.field(default_factory=list)
+    """The paths that native code is known to write, of which the view makes its own copy."""
+    gateway: str = ""
+    """The socket that fetches downloads, unless the workload may use the network."""
+    own_loopback: bool = False
+    guards_files: bool = False
+    guards_network: bool = False
+    """These two are set where the system enforces nothing, so that Python has to."""
+    caches: dict[str, str] = dataclasses.field(default_factory=dict)
+    unreported: list[str] = dataclasses.field(default_factory=list)
+
+    @property
+    def is_guarded(self) -> bool:
+        return self.guards_files or self.guards_network
 
 
 class View:
     """`View(scratch)` changes nothing in its process, so the harness can use it to read results.
 
-    `read`, `open`, `write`, `entry` and `folder` take a path as the workload spelled it, and
-    return the path to give to the system.
+    `read`, `write`, `entry` and `folder` take a path as the workload spelled it, and return the
+    path to give to the system.
     """
 
     def __init__(self, scratch: Path) -> None:
         self.base = disk.canonical(scratch / "view")
         with _io.open(self.base + "/settings.json") as file:
-            self._settings = json.load(file)
-        self.project: str = self._settings["project"]
-        self.writable: list[str] = self._settings["writable"]
+            self.settings = ViewSettings(**json.load(file))
+        self.project, self.writable = self.settings.project, self.settings.writable
         self.mirror = Mirror(self.base, self.writable)
-        self.child_hooks: list[tuple[str, str]] = []
-        """(library, module): a spawned child that imports the library calls `module.contain`."""
-        self._caches: dict[str, str] = self._settings["caches"]
+        self._caches = self.settings.caches
         self._data = tuple(p for name, p in self._caches.items() if not name.startswith("fonts"))
-        self._journal = Journal(self.mirror.work + "/accesses")
-        self._recorded: set[str] = set()
-        self._differs = False
-        self._owner: int | None = None
+        self._journal = Journal(self.mirror.work + "/refusals")
+        self._noted: set[Refusal] = set()
+        self._differs = self._is_open = False
 
     @staticmethod
-    def create(scratch: Path, project: Path, writable: Sequence[Path], kept: Path | None) -> None:
-        """`writable` is written directly. `kept` is where `keep_downloads` puts them."""
+    def create(scratch: Path, settings: ViewSettings) -> View:
+        """Make a view in the folder `scratch`, for one process to enter."""
 
         def real(path: Any) -> str:
             return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111
 
         base = scratch / "view"
-        for direct in map(real, (*writable, *DEVICES)):
-            if disk.inside(real(project), direct):
-                raise ValueError(f"{project} can't be protected: {direct} is written directly.")
-        base.mkdir(parents=True)
-        for folder in (base / "work", base / "empty", *writable):
-            folder.mkdir(parents=True, exist_ok=True)
-        (base / "work/accesses").touch()
-        python = (sys.prefix, sys.base_prefix, Path(__file__).parent.parent)
-        settings = {
-            "project": disk.canonical(project),
-            "writable": [disk.canonical(folder) for folder in writable],
-            "downloads": kept and real(kept),
-            "caches": {name: real(path) for name, path in downloads.cache_folders().items()},
-            "unreported": [real(path) for path in downloads.SETTINGS],
-            "not_inputs": [real(path) for path in (*python, *writable, kept or base, *_SYSTEM)],
-        }
-        (base / "settings.json").write_text(json.dumps(settings))
+        for folder in (base / "work", base / "empty"):
+            folder.mkdir(parents=True)
+        (base / "work/refusals").touch()
+        tops = [f"/{name}" for name in disk.names("/")] if "/" in settings.writable else []
+        resolved = dataclasses.replace(
+            settings,
+            project=disk.canonical(settings.project),
+            writable=[real(path) for path in (*settings.writable, *tops)],
+            downloads=settings.downloads and real(settings.downloads),
+            caches={name: real(path) for name, path in downloads.cache_folders().items()},
+            unreported=[real(path) for path in downloads.SETTINGS],
+        )
+        (base / "settings.json").write_text(json.dumps(vars(resolved)))
+        return View(scratch)
 
     def reset(self) -> None:
         """Forget the workload's changes and go to the project, as for a first run."""
-        self._owner = os.getpid()
         self.mirror.clear()
         posix.chdir(self.folder(self.project))
-        self._copy_small_files()
+        self.open_up(thoroughly=False)
+        for path in self.settings.needed:
+            opening.prepare(self.mirror, path)
         downloads.redirect_hugging_face(self.mirror, self._caches["huggingface"])
-        for name, path in self._caches.items() if self._settings["downloads"] else ():
-            downloads.offer(self.mirror, f"{self._settings['downloads']}/{name}", path)
+        for name, path in self._caches.items() if self.settings.downloads else ():
+            downloads.offer(self.mirror, f"{self.settings.downloads}/{name}", path)
         self._differs = False
 
-    def _copy_small_files(self) -> None:
-        """Protect the top of the project from native code and subprocesses, which follow links."""
-        entries, room, folders = _EARLY_ENTRIES, _EARLY_BYTES, [self.project]
-        for folder in folders:
-            with contextlib.suppress(OSError), posix.scandir(folder) as listing:
-                children = sorted(itertools.islice(listing, entries + 1), key=lambda e: e.name)
-                if len(children) > entries or disk.kind(folder + "/pyvenv.cfg"):
-                    continue
-                entries -= len(children)
-                expanded = self.folder(folder)
-                for child in children:
-                    size = child.stat(follow_symlinks=False).st_size
-                    if child.is_file(follow_symlinks=False) and size <= min(room, _SMALL_FILE):
-                        room -= size
-                        self.mirror.detach(f"{expanded}/{child.name}", contents=True)
-                    elif child.is_dir(follow_symlinks=False) and not child.name.startswith("."):
-                        folders += [] if child.path in self.writable else [child.path]
+    def open_up(self, thoroughly: bool) -> None:
+        """Let native code write in the project. Do it thoroughly once, for the first subprocess."""
+        if not self._is_open:
+            self._is_open = thoroughly
+            opening.open_up(self.mirror, self.project, thoroughly)
 
     def read(self, path: str, follow: bool = True) -> str:
         slash = path.endswith(("/", "/."))
@@ -109,25 +109,11 @@ class View:
             self._differs = self._differs or disk.kind(place.location) != 0
         return place.location + "/" * slash
 
-    def open(self, path: str, follow: bool = True) -> str:
-        """Like `read`, for a file or folder whose contents are read. It is recorded."""
-        location = self.read(path, follow)
-        real = self.mirror.outer(location).rstrip("/")
-        if real not in self._recorded:
-            in_mirror = location.startswith(self.mirror.root)
-            is_file = in_mirror and disk.kind(location) == stat.S_IFREG
-            if not is_file or disk.stamp(location) == disk.stamp(real):
-                self._recorded.add(real)
-                self._journal.add("read", real)
-        return location
-
     def write(self, path: str, contents: bool = True, follow: bool = True) -> str:
         """For a file to change. `contents` is false if it is about to be emptied."""
         place = self.mirror.claim(path, follow)
-        if contents and place.location != place.entry and disk.kind(place.location) == stat.S_IFREG:
-            space = posix.statvfs(self.base)
-            if posix.stat(place.location).st_size > space.f_bavail * space.f_frsize / 2:
-                self.refuse(path, "changing part of it needs a copy, and the disk is too full")
+        if contents and place.location != place.entry and not self.mirror.fits(place.location):
+            self.refuse(path)
         if path.endswith("/"):
             return self.mirror.expand(place.entry) + "/"
         return self.mirror.detach(self.mirror.expand(place.entry), contents)
@@ -140,10 +126,31 @@ class View:
         """For a folder in which native code will create files."""
         return self.mirror.expand(self.mirror.claim(path).entry)
 
-    def refuse(self, path: object, reason: str) -> NoReturn:
-        message = f"The script was stopped before it wrote to {self.real(str(path))}: {reason}."
-        self._journal.add("refusal", message)
-        raise (WriteRefused if os.getpid() == self._owner else WriteRefusedInChild)(message)
+    def note(self, refusal: Refusal) -> None:
+        """Record a refusal for the harness, since the workload may catch its error."""
+        if refusal not in self._noted:
+            self._noted.add(refusal)
+            self._journal.add("refusal", repr(refusal), vars(refusal))
+
+    def note_failed_command(self, file: str, line: int, text: str) -> None:
+        """Record a subprocess's command and errors, which may show that the system refused it."""
+        self._journal.add("command", f"{file}:{line}", vars(Refusal("", "", file, line, text)))
+
+    def refuse(self, path: str) -> NoReturn:
+        """Stop a write that can't go to the mirror."""
+        real = self.real(os.path.abspath(path))  # noqa: PTH100
+        self.note(Refusal("write", real, *users_line()))
+        raise PermissionError(errno.EACCES, "pinprobe doesn't let a workload change this", real)
+
+    def refuse_uncontained(self, what: str) -> NoReturn:
+        """Stop a program or a native library that could do what Python can't see."""
+        options = {
+            "--allow-write /": self.settings.guards_files,
+            "--allow-network": self.settings.guards_network,
+        }
+        lifted_by = " ".join(option for option, needed in options.items() if needed)
+        self.note(Refusal("uncontained", what, *users_line(), lifted_by))
+        raise PermissionError(errno.EACCES, f"pinprobe can't contain {what} on this system")
 
     def real(self, text: str) -> str:
         """Replace the mirror's paths with the user's, in a path, a message or a traceback."""
@@ -169,39 +176,21 @@ class View:
         return sorted(found, key=lambda change: change.path)
 
     def _differences(self) -> list[Change]:
-        caches = [*self._caches.values(), *self._settings["unreported"]]
+        caches = [*self._caches.values(), *self.settings.unreported]
         found = changes.differences(self.mirror, caches)
         return [change for change in found if "/__pycache__/" not in change.path]
 
-    def reads(self) -> list[Path]:
-        """The user's files that the workload opened for reading."""
-        return self._inputs(stat.S_IFREG)
+    def refusals(self) -> list[Refusal]:
+        """Return what was refused from Python, including anything that the workload caught."""
+        return [Refusal(**fields) for fields in self._journal.get("refusal").values()]
 
-    def listings(self) -> list[Path]:
-        """The user's folders that the workload listed. tf.data may have read any file in them."""
-        return self._inputs(stat.S_IFDIR)
-
-    def _inputs(self, kind: int) -> list[Path]:
-        others = self._settings["not_inputs"]
-        within = [folder for folder in others if not disk.inside(self.project, folder)]
-        return [
-            Path(path)
-            for path in sorted(self._journal.get("read"))
-            if not {"site-packages", "__pycache__"}.intersection(path.split("/"))
-            and not any(
-                disk.inside(path, folder)
-                for folder in (within if disk.inside(path, self.project) else others)
-            )
-            and disk.kind(path) == kind
-        ]
-
-    def refusals(self) -> list[str]:
-        """The message of each `WriteRefused`, including any that the workload caught."""
-        return list(self._journal.get("refusal"))
+    def failed_commands(self) -> list[Refusal]:
+        """Return each line's last failed subprocess, with its command and errors as `detail`."""
+        return [Refusal(**fields) for fields in self._journal.get("command").values()]
 
     def keep_downloads(self) -> None:
         """Share the downloads with later workers. Call it from outside the view, after success."""
-        kept = self._settings["downloads"]
+        kept = self.settings.downloads
         for name, path in self._caches.items() if kept else ():
             downloads.keep(self.mirror, path, Path(kept, name), Path(kept))
 

@@ -10,10 +10,16 @@ from ...protocol import Setup
 if TYPE_CHECKING:
     from ..base import Backend
 
+MODULE = "jax"
 
-def load(setup: Setup) -> Backend:
+
+def prepare(setup: Setup) -> None:
+    """Hide the GPU if that is asked for, without importing anything."""
     if setup.hide_plugin:
         os.environ.update(JAX_PLATFORMS="cpu", JAX_PLATFORM_NAME="cpu")
+
+
+def load(setup: Setup) -> Backend:
     from .backend import Jax
 
     return Jax(setup)

@@ -31,11 +31,12 @@ class Jax(Stateless):
     compiles_each_op = True
 
     def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, jax.__version__)
+
+    def find_device(self) -> tuple[Device, bool]:
         first = jax.devices()[0]
         tf32 = float(getattr(first, "compute_capability", 0)) >= 8
-        super().__init__(
-            setup, jax.__version__, Device(_type(first.client), first.device_kind), tf32
-        )
+        return Device(_type(first.client), first.device_kind), tf32
 
     def differentiate(
         self, function: Callable[[list[Any]], tuple[Any, Any]], values: list[Any]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import contextlib
+import functools
 import platform
 from functools import partial
 from typing import Any, Callable, ContextManager, Iterator, Sequence
@@ -11,12 +12,11 @@ from typing import Any, Callable, ContextManager, Iterator, Sequence
 import keras
 import numpy as np
 
-from ... import draws
+from ... import draws, milestones
 from ...nests import flatten
-from ...patching import when_imported
+from ...patching import when_imported, wrap
 from ...protocol import Device, ExecutedOp, Runtime, Setup
-from ...task import Task
-from ...view import View
+from ...task import CannotLoad, Task
 from ..base import Backend
 from ..keras.layer_source import Layers
 from . import needs_tensorflow, samplers
@@ -26,24 +26,35 @@ Ran = Callable[[str, str], None]
 """Called with an op's name, and the type of the device that executed it."""
 
 
+def _make_variable(original: Any, *args: Any, **options: Any) -> None:
+    """Keras needs its device from its first variable on."""
+    milestones.started.reach()
+    original(*args, **options)
+
+
 class Keras3(Backend):
     native_samplers: Sequence[tuple[Any, str]]
     """The framework's own, as modules with their functions' names. Their draws aren't shared."""
     jit: Callable[[Any], Any] | None = None
     """What Keras compiles its steps with, unless it is told not to."""
 
-    def __init__(self, setup: Setup, version: str, device: Device, tf32: bool = False) -> None:
-        """`device` is the one that Keras will use."""
+    def __init__(self, setup: Setup, version: str) -> None:
         if not hasattr(keras, "ops"):
-            raise ImportError(f"Keras {keras.__version__} runs only on TensorFlow. Pin keras>=3")
+            raise CannotLoad(f"Keras {keras.__version__} runs only on TensorFlow. Pin keras>=3")
         exec(setup.prelude, {"keras": keras})
-        self.keras, self.device = keras, device
-        devices = [CPU] if device.type == CPU.type else [CPU, device]
-        self._runtime = Runtime(
-            platform.python_version(), version, keras.__version__, devices, 0, tf32, setup.backend
-        )
+        self.keras, self._name, self._version = keras, setup.backend, version
+        self._found = functools.lru_cache(maxsize=None)(self.find_device)
+        wrap(keras.Variable, "__init__", _make_variable)
         self._tf_samplers: Any = None
         needs_tensorflow.install()
+
+    @abc.abstractmethod
+    def find_device(self) -> tuple[Device, bool]:
+        """Return the device that Keras uses, and whether it rounds to TF32. This opens it."""
+
+    @property
+    def device(self) -> Device:
+        return self._found()[0]
 
     @abc.abstractmethod
     def differentiate(
@@ -63,7 +74,10 @@ class Keras3(Backend):
         return contextlib.nullcontext()
 
     def runtime(self) -> Runtime:
-        return self._runtime
+        device = self.device
+        devices = [CPU] if device.type == CPU.type else [CPU, device]
+        versions = platform.python_version(), self._version, keras.__version__
+        return Runtime(*versions, devices, 0, self._found()[1], self._name)
 
     def seed(self, value: int) -> None:
         keras.utils.set_random_seed(value)
@@ -119,8 +133,8 @@ class Keras3(Backend):
         return samplers.from_pool(values, clock, tuple(map(int, shape)), steady)
 
     @contextlib.contextmanager
-    def executed(self) -> Iterator[list[ExecutedOp]]:
-        found: list[ExecutedOp] = []
+    def executed(self, found: list[ExecutedOp] | None = None) -> Iterator[list[ExecutedOp]]:
+        found = [] if found is None else found
         ran: set[tuple[str, str]] = set()
         try:
             with self.watching(lambda op, device: ran.add((op, device))):
@@ -128,8 +142,8 @@ class Keras3(Backend):
         finally:
             found += [ExecutedOp(op, device, device != CPU.type) for op, device in sorted(ran)]
 
-    def random_ops(self) -> ContextManager[set[str]]:
-        return samplers.unshared()
+    def random_ops(self, seen: set[str] | None = None) -> ContextManager[set[str]]:
+        return samplers.unshared(set() if seen is None else seen)
 
     def variable(self, array: Any) -> Any:
         return keras.Variable(np.array(array))
@@ -142,11 +156,3 @@ class Keras3(Backend):
 
     def gather(self, tensor: Any, rows: Any) -> Any:
         return self.to_array(tensor)[rows]  # It may be another framework's.
-
-    def contain(self, view: View) -> None:
-        def contain_tf_data(_: Any) -> None:
-            from ..tensorflow import files
-
-            files.contain(view)
-
-        when_imported("tensorflow", contain_tf_data)

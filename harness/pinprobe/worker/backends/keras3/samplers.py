@@ -124,8 +124,8 @@ def _note(name: str, original: Any, *args: Any, **options: Any) -> Any:
 
 
 @contextlib.contextmanager
-def unshared() -> Iterator[set[str]]:
-    _listening.append(set())
+def unshared(seen: set[str]) -> Iterator[set[str]]:
+    _listening.append(seen)
     try:
         yield _listening[-1]
     finally:

@@ -20,7 +20,10 @@ class Mlx(Stateless):
     jit = staticmethod(mx.compile)
 
     def __init__(self, setup: Setup) -> None:
-        super().__init__(setup, mx.__version__, Device(_type()), uses_tf32(mx))
+        super().__init__(setup, mx.__version__)
+
+    def find_device(self) -> tuple[Device, bool]:
+        return Device(_type()), uses_tf32(mx)
 
     def to_array(self, tensor: Any) -> Any:
         if isinstance(tensor, mx.array):

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
+from ...patching import around_import
 from ...protocol import Setup
 from . import loading
 
 if TYPE_CHECKING:
     from ..base import Backend
 
+MODULE = "tensorflow"
+
+
+def prepare(setup: Setup) -> None:
+    """Get ready to see the plugin load, or to hide it, without importing anything."""
+    around_import(MODULE, partial(loading.watching_plugins, setup.hide_plugin))
+
 
 def load(setup: Setup) -> Backend:
-    kernels = loading.import_tensorflow(setup.hide_plugin)
     from .backend import TensorFlow
 
-    return TensorFlow(setup, kernels)
+    return TensorFlow(setup, next(iter(loading.stock), None))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import platform
 import sys
 from pathlib import Path
@@ -10,13 +11,16 @@ from typing import Any, Callable, ContextManager, Iterator, Sequence
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.eager import context
+from tensorflow.python.eager.function import ConcreteFunction
 
+from ... import milestones
+from ...patching import wrap
 from ...protocol import Device, ExecutedOp, Runtime, Setup
 from ...task import Task
-from ...view import View
 from ..base import Backend, Tap
 from ..keras.layer_source import Layers
-from . import files, placement, profiling, samplers, strategies
+from . import placement, profiling, samplers, strategies
 from .loading import Kernels
 from .tuning import Tuning
 
@@ -25,11 +29,12 @@ _config = tf.config.experimental
 
 class TensorFlow(Backend):
     def __init__(self, setup: Setup, stock: Kernels | None) -> None:
-        strategies.split_cpu(setup.logical_cpus)
         exec(setup.prelude, {"tf": tf})
-        self.keras = tf.keras
-        self._devices, self._tuning = _devices(), Tuning()
-        self._placer = placement.Placer(stock, any(d.type != "CPU" for d in self._devices))
+        self.keras, self._tuning = tf.keras, Tuning()
+        self._placer = functools.lru_cache(maxsize=None)(
+            lambda: placement.Placer(stock, any(device.type != "CPU" for device in _devices()))
+        )
+        _before_start(lambda: strategies.split_cpu(setup.logical_cpus))
 
     def runtime(self) -> Runtime:
         package = sys.modules[tf.keras.Model.__module__.split(".")[0]]
@@ -37,8 +42,8 @@ class TensorFlow(Backend):
             python=platform.python_version(),
             tensorflow=tf.__version__,
             keras=str(getattr(package, "__version__", "")),
-            devices=self._devices,
-            plugin_kernels=len(self._placer.plugin_kernels),
+            devices=_devices(),
+            plugin_kernels=len(self._placer().plugin_kernels),
             tf32=_uses_tf32(),
         )
 
@@ -87,11 +92,14 @@ class TensorFlow(Backend):
     def tap(self, shape: Sequence[int]) -> Tap:
         return _VariableTap(shape)
 
-    def executed(self) -> ContextManager[list[ExecutedOp]]:
-        return self._placer.executed()
+    @contextlib.contextmanager
+    def executed(self, found: list[ExecutedOp] | None = None) -> Iterator[list[ExecutedOp]]:
+        ops = [] if found is None else found
+        with milestones.started.from_then_on(lambda: self._placer().executed(ops)):
+            yield ops
 
-    def random_ops(self) -> ContextManager[set[str]]:
-        return placement.random_ops()
+    def random_ops(self, seen: set[str] | None = None) -> ContextManager[set[str]]:
+        return placement.random_ops(set() if seen is None else seen)
 
     def device_memory(self) -> int:
         total = 0
@@ -103,8 +111,7 @@ class TensorFlow(Backend):
 
     def entry_points(self) -> dict[str, list[tuple[Any, str]]]:
         checkpoint, saved = tf.train.Checkpoint, tf.saved_model
-        function = tf.function(lambda: None, autograph=False)
-        functions = type(function), type(function.get_concrete_function())
+        functions = type(tf.function(lambda: None)), ConcreteFunction
         return {
             "function": [(kind, "__call__") for kind in functions],
             "gradient": [(tf.GradientTape, "gradient")],
@@ -116,9 +123,6 @@ class TensorFlow(Backend):
         if isinstance(tensor, tf.SparseTensor):
             return tf.sparse.slice(tensor, [0] * len(tensor.shape), [len(rows), *tensor.shape[1:]])
         return tf.gather(tensor, rows)
-
-    def contain(self, view: View) -> None:
-        files.contain(view)
 
     def profile(self, scratch: Path) -> ContextManager[dict[str, Any]]:
         return profiling.profile(scratch)
@@ -171,12 +175,30 @@ class _VariableTap(Tap):
         return np.array(self._variable.numpy())
 
 
+def _before_start(configure: Callable[[], None]) -> None:
+    """Call `configure` at the last moment at which TensorFlow's settings can change."""
+    plain = context.Context.ensure_initialized
+
+    def start(original: Any, started: Any) -> None:
+        context.Context.ensure_initialized = plain  # Every eager op calls it.
+        configure()
+        original(started)
+        milestones.started.reach()
+
+    if context.context()._context_handle is None:
+        wrap(context.Context, "ensure_initialized", start)
+    else:
+        milestones.started.reach()
+
+
 def _devices() -> list[Device]:
     details: Any = getattr(_config, "get_device_details", lambda device: {})
+    visible = _config.get_visible_devices()  # It has no effect on a device of another type.
     return [
         Device(device.device_type, details(device).get("device_name", ""))
         for device in _config.list_physical_devices()
         if not device.device_type.startswith("XLA_")
+        and (device.device_type != "GPU" or device in visible)
     ]
 
 

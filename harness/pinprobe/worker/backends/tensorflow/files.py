@@ -19,32 +19,32 @@ from tensorflow.python.lib.io import file_io
 
 from ...patching import PATH_TYPES, like, patch, redirect, translated
 from ...view import View, disk
+from ...view.refusals import Refusal, users_line
 
 _PYTHON = "tensorflow.python."
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9.]*://")
 _WILDCARD = re.compile(r"[*?[\\]")
-_REMOTE = "pinprobe can't redirect a remote file system. Give the script a local path"
+_REMOTE = ("gs://", "s3://", "az://", "hdfs://", "viewfs://", "http://", "https://")
 _building_saver = threading.local()
 
 
-def contain(view: View) -> None:
+def redirect_to(view: View) -> None:
     """Call it once, after TensorFlow is imported and before the workload uses it."""
-    view.child_hooks.append(("tensorflow", __name__))
     paths = _Paths(view)
     patch({**_file_functions(paths), **_op_wrappers(paths), **_other_functions(paths)})
 
 
 def _file_functions(paths: _Paths) -> dict[str, Any]:
     """The native functions behind tf.io.gfile."""
-    view, reading, writing = paths.view, paths.reading, paths.writing
+    view, through = paths.view, paths.through
+    reads = _argument(0, "", through(view.read))
     table = {
-        "FileExists IsDirectory Stat": _argument(0, "", reading(view.read)),
-        "GetChildren ReadFileToString": _argument(0, "", reading(view.open)),
-        "BufferedInputStream CreateBufferedInputStream": _argument(0, "", reading(view.open)),
-        "CreateDir": _argument(0, "", writing(view.entry)),
-        "RecursivelyCreateDir": _argument(0, "", writing(paths.new_folder)),
-        "DeleteFile": _argument(0, "", writing(paths.entry)),
-        "WriteStringToFile": _argument(0, "", writing(paths.file)),
+        "FileExists IsDirectory Stat GetChildren ReadFileToString": reads,
+        "BufferedInputStream CreateBufferedInputStream": reads,
+        "CreateDir": _argument(0, "", through(view.entry)),
+        "RecursivelyCreateDir": _argument(0, "", through(paths.new_folder)),
+        "DeleteFile": _argument(0, "", through(paths.entry)),
+        "WriteStringToFile": _argument(0, "", through(paths.file)),
         "WritableFile CreateWritableFile": _wrapper(paths.open_for_writing),
         "CopyFile": _wrapper(paths.copy),
         "RenameFile": _wrapper(paths.rename),
@@ -59,7 +59,7 @@ def _file_functions(paths: _Paths) -> dict[str, Any]:
 def _op_wrappers(paths: _Paths) -> dict[str, Any]:
     """The generated function of each op that takes a path, and its twin in tf.raw_ops."""
     view, reader, writer = paths.view, paths.reader, paths.writer
-    now, later, checkpoint = reader(view.open), reader(paths.later), reader(paths.checkpoint)
+    now, later, checkpoint = reader(view.read), reader(paths.later), reader(paths.checkpoint)
     saves, beside = writer(paths.new_checkpoint, each_run=True), writer(paths.beside)
     replaces, shards = writer(paths.file, each_run=True), writer(paths.shards)
     table: dict[str, dict[str, dict[str, Any]]] = {
@@ -105,12 +105,12 @@ def _op_wrappers(paths: _Paths) -> dict[str, Any]:
 
 def _other_functions(paths: _Paths) -> dict[str, Any]:
     """Python functions that give a path to native code, or to a graph that is already built."""
-    view, reading, writing = paths.view, paths.reading, paths.writing
-    opened, later, checkpoint = reading(view.open), reading(paths.later), reading(paths.checkpoint)
-    export_dir, profile = _argument(0, "export_dir", later), writing(paths.profile)
+    view, through = paths.view, paths.through
+    opened, later, checkpoint = through(view.read), through(paths.later), through(paths.checkpoint)
+    export_dir, profile = _argument(0, "export_dir", later), through(paths.profile)
     native = "saved_model.fingerprinting_utils:fingerprinting_pywrap."
     table = {
-        "lib.io.tf_record:TFRecordWriter.__init__": _argument(1, "path", writing(paths.file)),
+        "lib.io.tf_record:TFRecordWriter.__init__": _argument(1, "path", through(paths.file)),
         "lib.io.tf_record:tf_record_iterator": _argument(0, "path", opened),
         "lib.io.tf_record:tf_record_random_reader": _argument(0, "path", opened),
         "data.ops.readers:_create_or_validate_filenames_dataset": _wrapper(paths.filenames),
@@ -123,8 +123,8 @@ def _other_functions(paths: _Paths) -> dict[str, Any]:
         "training.saver:BaseSaverBuilder._build_internal": _wrapper(_build_saver),
         "training.saving.functional_saver:MultiDeviceSaver.to_proto": _wrapper(_build_saver),
         "checkpoint.functional_saver:MultiDeviceSaver.to_proto": _wrapper(_build_saver),
-        "checkpoint.checkpoint:metrics.CalculateFileSize": _argument(0, "", reading(view.read)),
-        "saved_model.save:pywrap_saved_model.Save": _argument(0, "", writing(view.folder)),
+        "checkpoint.checkpoint:metrics.CalculateFileSize": _argument(0, "", through(view.read)),
+        "saved_model.save:pywrap_saved_model.Save": _argument(0, "", through(view.folder)),
         "saved_model.load:load_partial": export_dir,
         "saved_model.load:load_internal": export_dir,
         "saved_model.loader_impl:SavedModelLoader.__init__": _argument(1, "export_dir", later),
@@ -136,12 +136,12 @@ def _other_functions(paths: _Paths) -> dict[str, Any]:
         "profiler.profiler_v2:start": _argument(0, "logdir", profile),
         "profiler.profiler_client:trace": _argument(1, "logdir", profile),
         "debug.lib.debug_events_writer:DebugEventsWriter.__init__": _argument(
-            1, "dump_root", writing(view.folder)
+            1, "dump_root", through(view.folder)
         ),
     }
     for module in ("_pywrap_events_writer", "pywrap_tensorflow"):
         events = f"summary.writer.event_file_writer:{module}.EventsWriter"
-        table[events] = _argument(0, "", writing(paths.beside))
+        table[events] = _argument(0, "", through(paths.beside))
     lite, saved_model = "tensorflow.lite.python.", _argument(99, "saved_model_dir", later)
     return {
         **{_PYTHON + name: wrap for name, wrap in table.items()},
@@ -203,13 +203,11 @@ class _Paths:
         self.view = view
         self._root = view.mirror.root
 
-    def reading(self, locate: Callable[[str], str]) -> Callable[[Any], Any]:
-        return partial(translated, partial(self._local, locate, False))
+    def through(self, locate: Callable[[str], str]) -> Callable[[Any], Any]:
+        """Return a function that applies `locate` to a path, unless that is on another system."""
+        return partial(translated, partial(self._local, locate))
 
-    def writing(self, locate: Callable[[str], str]) -> Callable[[Any], Any]:
-        return partial(translated, partial(self._local, locate, True))
-
-    def _local(self, locate: Callable[[str], str], writes: bool, path: str) -> str:
+    def _local(self, locate: Callable[[str], str], path: str) -> str:
         if path.startswith("file://"):
             return locate("/" + path[len("file://") :].partition("/")[2])
         if not _SCHEME.match(path):
@@ -218,14 +216,17 @@ class _Paths:
             if not path.startswith("/") and _WILDCARD.search(location):
                 return relpath(self.view.mirror.inner(location), posix.getcwd())
             return location
-        if writes and not path.startswith("ram://"):
-            self.view.refuse(path, _REMOTE)
+        if self.view.settings.gateway and path.startswith(_REMOTE):
+            # TensorFlow would try again for minutes before it gave up.
+            host = "/".join(path.split("/")[:3])
+            self.view.note(Refusal("send", host, *users_line()))
+            raise tf.errors.PermissionDeniedError(None, None, f"pinprobe doesn't connect to {host}")
         return path
 
     def reader(self, locate: Callable[[str], str]) -> Callable[[Any], Any]:
         """For an op's input that names files to read."""
-        in_graph = self.reading(self.later if locate == self.view.open else locate)
-        eagerly = self.reading(locate)
+        in_graph = self.through(self.later if locate == self.view.read else locate)
+        eagerly = self.through(locate)
 
         def change(value: Any) -> Any:
             if not _is_symbolic(value):
@@ -243,7 +244,7 @@ class _Paths:
 
     def writer(self, locate: Callable[[str], str], each_run: bool = False) -> Callable[[Any], Any]:
         """For an op's input that names files to write."""
-        prepare = partial(_each, self.writing(locate))
+        prepare = partial(_each, self.through(locate))
 
         def when_run(names: Any) -> Any:
             return np.array(prepare(names), dtype=object)
@@ -265,16 +266,11 @@ class _Paths:
 
     def later(self, path: str) -> str:
         """For a file that is read later, by when it may have been written."""
-        self.view.open(path)
         return self.view.mirror.inner(self.view.mirror.find(path).path)
 
     def checkpoint(self, prefix: str) -> str:
         folder, name = split(prefix)
-        location = self.view.read(folder or ".")
-        for child in disk.names(location):
-            if child == name + ".index" or child.startswith(name + ".data-"):
-                self.view.open(join(folder, child))
-        return join(location, name)
+        return join(self.view.read(folder or "."), name)
 
     def file(self, path: str) -> str:
         return self.view.write(path, contents=False)
@@ -313,26 +309,26 @@ class _Paths:
     def stream(self, name: Any) -> Any:
         """tf.print appends to a stream such as "file://out.txt"."""
         if isinstance(name, str) and name.startswith("file://"):
-            return "file://" + self.writing(self.view.write)(name[len("file://") :])
+            return "file://" + self.through(self.view.write)(name[len("file://") :])
         return name
 
     def open_for_writing(self, function: Any, path: Any, mode: Any, *args: Any) -> Any:
         locate = self.view.write if "a" in os.fsdecode(mode) else self.file
-        return function(self.writing(locate)(path), mode, *args)
+        return function(self.through(locate)(path), mode, *args)
 
     def copy(self, function: Any, source: Any, target: Any, overwrite: bool, *args: Any) -> Any:
-        source = self.reading(self.view.open)(source)
+        source = self.through(self.view.read)(source)
         replaces = overwrite and file_io.file_exists(source)
-        target = self.writing(self.file if replaces else self.new_folder)(target)
+        target = self.through(self.file if replaces else self.new_folder)(target)
         return function(source, target, overwrite, *args)
 
     def rename(self, function: Any, source: Any, target: Any, *args: Any) -> Any:
-        locate = self.writing(self.entry)
+        locate = self.through(self.entry)
         return function(locate(source), locate(target), *args)
 
     def delete(self, function: Any, path: Any, *args: Any) -> Any:
         """TensorFlow follows links when it deletes a folder, so it is never given a local one."""
-        entry = self.writing(self.view.entry)(path)
+        entry = self.through(self.view.entry)(path)
         if not disk.kind(entry):
             return function(entry, *args)
         return disk.remove(os.fsdecode(entry))
@@ -348,8 +344,6 @@ class _Paths:
         if tf.executing_eagerly():
             patterns = _each(partial(translated, self._pattern), pattern)
             matches = function(pattern=patterns, name=name).numpy()
-            for match in matches:  # The graph that reads them can't record them.
-                self.reading(self.view.open)(match)
             return tf.constant([translated(self.view.mirror.outer, m) for m in matches], tf.string)
         if not self.view.differs():
             return function(pattern=pattern, name=name)
@@ -360,7 +354,7 @@ class _Paths:
         """The op sees these names one at a time, in a graph, so they are redirected here."""
         is_known = isinstance(filenames, (*PATH_TYPES, list, tuple)) or hasattr(filenames, "shape")
         if is_known and not _is_symbolic(filenames):
-            filenames = _each(self.reading(self.later), filenames)
+            filenames = _each(self.through(self.later), filenames)
         return function(filenames, *args, **options)
 
     def save(self, function: Any, saver: Any, sess: Any, save_path: Any, *a: Any, **k: Any) -> Any:
@@ -368,10 +362,10 @@ class _Paths:
         step = a[0] if a else k.get("global_step")
         if step is not None and not isinstance(step, numbers.Integral):
             step = tf.compat.v1.train.global_step(sess, step)
-        location = os.fsdecode(self.writing(self.beside)(save_path))
+        location = os.fsdecode(self.through(self.beside)(save_path))
         number = "" if step is None else f"-{step:08d}" if saver._pad_step_number else f"-{step}"
         for prefix in (location + number, f"{location}{number}_temp/part"):
-            self.writing(self.new_checkpoint)(prefix)
+            self.through(self.new_checkpoint)(prefix)
         saved = function(saver, sess, location, *a, **k)
         return saved and os.fsdecode(save_path) + saved[len(location) :]
 

@@ -35,12 +35,11 @@ class Placer:
         return on_device or (op, device) in self.plugin_kernels
 
     @contextlib.contextmanager
-    def executed(self) -> Iterator[list[ExecutedOp]]:
+    def executed(self, found: list[ExecutedOp]) -> Iterator[None]:
         """Run metadata shows a graph's first run, and eager ops from TensorFlow 2.9 on."""
-        found: list[ExecutedOp] = []
         context.enable_graph_collection()
         try:
-            yield found
+            yield
         finally:
             metadata = context.export_run_metadata()
             context.disable_graph_collection()
@@ -90,9 +89,7 @@ def op_callback(callback: Callable[..., None]) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def random_ops() -> Iterator[set[str]]:
-    seen: set[str] = set()
-
+def random_ops(seen: set[str]) -> Iterator[set[str]]:
     def note(op_type: Any, *args: Any, **kwargs: Any) -> None:
         name = op_type.decode() if isinstance(op_type, bytes) else op_type
         if SAMPLER.search(name) and not NO_SAMPLER.search(name) and draws.settings.sharing:

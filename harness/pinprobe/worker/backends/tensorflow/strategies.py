@@ -7,8 +7,13 @@ import ctypes
 import functools
 import os
 from typing import Any, Callable, ContextManager, Iterator
+from unittest import mock
 
 import tensorflow as tf
+
+from ... import milestones
+from ...patching import wrap
+from ..keras import hooks
 
 _config = tf.config.experimental
 NO_STRATEGY = tf.distribute.get_strategy()
@@ -51,17 +56,45 @@ def scope(most: int) -> Callable[[Any], ContextManager[object]]:
 
     @contextlib.contextmanager
     def enter(module: Any) -> Iterator[None]:
-        own = most > 1 and hasattr(module, "make_strategy")
-        tf.distribute.MirroredStrategy = _MIRRORED
         count = min(most, getattr(module, "MOST_PROBED_REPLICAS", most))
-        made = _mirrored(count) if most > 1 else NO_STRATEGY
-        strategy = module.make_strategy() if own else made
-        tf.distribute.MirroredStrategy = lambda *_, **__: strategy
-        with strategy.scope() if most > 1 else contextlib.nullcontext():
+
+        @functools.lru_cache(maxsize=None)
+        def strategy() -> Any:
+            if most > 1 and hasattr(module, "make_strategy"):
+                with mock.patch.object(tf.distribute, "MirroredStrategy", _MIRRORED):
+                    return module.make_strategy()
+            return _mirrored(count) if most > 1 else NO_STRATEGY
+
+        tf.distribute.MirroredStrategy = lambda *_, **__: strategy()
+        with _from_first_use(strategy) if most > 1 else contextlib.nullcontext():
             yield
 
     tf.distribute.MirroredStrategy = lambda *_, **__: _mirrored(most) if most > 1 else NO_STRATEGY
     return enter
+
+
+@contextlib.contextmanager
+def _from_first_use(strategy: Callable[[], Any]) -> Iterator[None]:
+    """Enter the strategy's scope once the workload builds something, since that starts devices."""
+    first_use = milestones.Milestone()
+
+    def use(original: Any, *args: Any, **options: Any) -> Any:
+        if not first_use.is_reached and not tf.distribute.has_strategy():
+            first_use.reach()
+        return original(*args, **options)
+
+    def watch(keras: Any) -> None:
+        wrap(keras.layers.Layer, "__new__", use)
+        for kind in (keras.optimizers.Optimizer, keras.metrics.Metric):
+            wrap(kind, "__init__", use)
+
+    hooks.install(watch)
+    wrap(tf.distribute, "get_strategy", use)
+    wrap(type(tf.Variable), "__call__", use)
+    with first_use.from_then_on(lambda: strategy().scope()):
+        if milestones.started.is_reached:
+            first_use.reach()
+        yield
 
 
 @functools.lru_cache(maxsize=None)

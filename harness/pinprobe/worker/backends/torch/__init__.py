@@ -11,11 +11,17 @@ from ...protocol import Setup
 if TYPE_CHECKING:
     from ..base import Backend
 
+MODULE = "torch"
 
-def load(setup: Setup) -> Backend:
+
+def prepare(setup: Setup) -> None:
+    """Hide the GPU if that is asked for, without importing anything."""
     if setup.hide_plugin:
         os.environ["KERAS_TORCH_DEVICE"] = "cpu"
         when_imported("torch", hide_devices)
+
+
+def load(setup: Setup) -> Backend:
     from .backend import Torch
 
     return Torch(setup)

@@ -23,11 +23,14 @@ class Torch(Keras3):
     native_samplers = [(torch, SAMPLERS), (torch.nn.functional, "dropout dropout2d")]
 
     def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, str(torch.__version__))
+
+    def find_device(self) -> tuple[Device, bool]:
         kind = keras.ops.zeros(()).device.type
         cuda = kind == "cuda"
         device = Device(kind.upper(), torch.cuda.get_device_name() if cuda else "")
         tf32 = cuda and torch.cuda.get_device_capability() >= (8, 0)  # cuDNN's default
-        super().__init__(setup, str(torch.__version__), device, tf32)
+        return device, tf32
 
     def differentiate(
         self, function: Callable[[list[Any]], tuple[Any, Any]], values: list[Any]

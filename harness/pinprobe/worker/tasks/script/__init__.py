@@ -10,7 +10,7 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from ... import draws, loops, script, workloads
+from ... import draws, loops, milestones, script, workloads
 from ...backends import backend
 from ...compared import Compared, report_conventions
 from ...protocol import Described, Placement, Spent
@@ -48,7 +48,7 @@ class FollowScript(Compared):
             follower = Follower(task, journal, shortening, drew, self.own_results)
             stack.callback(lambda: task.emit(Described(**follower.described)))
             loops.install(shortening)
-            calls.install(follower)
+            milestones.imported.then(lambda: calls.install(follower))
             printed.install(follower)
             task.progress("script", 0)
             try:

@@ -88,7 +88,7 @@ class Follower:
         self._names: dict[tuple[sites.Site, str], str] = {}
         self._failed: set[tuple[str, int]] = set()
         self._inside: list[FrameType | None] = []
-        self._owner: object = os.getpid(), threading.get_ident()
+        self._owner: object = (os.getpid(), threading.get_ident())
 
     def stop(self) -> None:
         self._owner = None

@@ -1,0 +1,1 @@
+"""What a workload may write and send, and how the operating system is made to enforce that."""

@@ -1,0 +1,110 @@
+"""Work out what the system refused to native code or a subprocess, from the errors that they gave.
+
+Neither Landlock nor `sandbox-exec` tells an ordinary process what it has denied.
+"""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from pinprobe.model.record import Failure
+from pinprobe.worker.protocol import Gap
+from pinprobe.worker.view import Refusal
+
+DENIED = re.compile(r"Read-only file ?system|Permission denied|Operation not permitted", re.I)
+UNCONNECTED = re.compile(
+    r"(?:resolve (?:host(?:name)?|host address)?:?|connect to(?: host| address)?) "
+    r"['\"\u2018]?(?P<named>[\w-]+(?:\.[\w-]+)+|localhost)"
+    r"|(?P<nccl>NCCL.*system error)",
+    re.I,
+)
+NO_ROUTE = re.compile(
+    r"Network is unreachable|Connection refused|failure in name resolution|nodename nor servname"
+    r"|dns error|error sending request",
+    re.I,
+)
+ADDRESS = re.compile(r"\b(?!file:)[a-z][a-z0-9+]+://(?:[^\s/@]*@)?([\w.:-]+)")
+PATH_START, PATH_END = (
+    re.compile(r"(?:^|(?<=[\s'\"\u2018`(]))\S"),
+    re.compile(r"['\"\u2019:;,)]|\. |$"),
+)
+LONGEST_LINE, MOST_LINES = 1000, 20
+CODES = {
+    "write": "write-refused",
+    "send": "send-refused",
+    "fetch": "download-failed",
+    "uncontained": "not-contained",
+}
+OF_ACCESS = re.compile(
+    r"Connect|Disconnect|gaierror|URLError|Permission|OSError|CalledProcess|AssertionError"
+    r"|Read-only|RemoteProtocol|ReadError|WriteError|BrokenPipe|IncompleteRead|NCCL"
+)
+"""What a traceback holds when a refusal is its cause, and not another error on the same line."""
+CAUSED_LATER = ("FileNotFoundError", "SystemExit", "The script exited")
+"""How a script ends that goes on after a refusal, and then misses what it should have made."""
+
+
+def denied_paths(text: str, folder: Path) -> Iterator[Path]:
+    """Yield the path in each line that reports a denied write. Relative ones start at `folder`."""
+    for line in list(dict.fromkeys(filter(DENIED.search, text.splitlines())))[:MOST_LINES]:
+        if path := _path_in(line[:LONGEST_LINE], folder):
+            yield path
+
+
+def _path_in(line: str, folder: Path) -> Path | None:
+    """A name may hold spaces and quotes, so take the part of the line that most exists on disk."""
+    line = re.sub(r"^\S+: ", "", line.strip())  # The program's own name comes first.
+    best, longest = None, 0
+    for start in PATH_START.finditer(line):
+        for end in PATH_END.finditer(line, start.end()):
+            path = Path(line[start.start() : end.start()])
+            there = next((p for p in (path, *path.parents) if os.path.lexists(folder / p)), Path())
+            if there.name not in ("", "..") and len(str(there)) > longest:
+                best, longest = folder / path, len(str(there))
+    return best
+
+
+def could_write(path: Path) -> bool:
+    """Whether the user could have written this path, so that a denial was the sandbox's."""
+    return os.access(existing(path), os.W_OK)
+
+
+def existing(path: Path) -> Path:
+    """Return the path if it is there, or else the nearest folder above it that is."""
+    return next(place for place in (path, *path.parents) if os.path.lexists(place))
+
+
+def unreached_host(text: str, is_command: bool) -> str | None:
+    """Return the host that an error, or a failed command, shows could not be reached."""
+    if found := UNCONNECTED.search(text):
+        return found["named"] or "the other GPUs, which NCCL reaches through a socket"
+    address = ADDRESS.search(text)
+    if address and (is_command or NO_ROUTE.search(text)):
+        return address[1]
+    return None
+
+
+def stopped_by(failure: Failure, refusals: list[Refusal]) -> Refusal | None:
+    """Return the refusal that ended a task, if one did. A script may catch one and fail later."""
+    for refusal in reversed(refusals):
+        in_dump = f'{Path(refusal.file).name}", line {refusal.line} ' in failure.stack
+        same_line = failure.places[-1:] == [(refusal.file, refusal.line)] or not refusal.line
+        raised = same_line and OF_ACCESS.search(failure.message + failure.stack[-1500:])
+        if raised or (failure.cause == "stall" and in_dump) or refusal.target in failure.message:
+            return refusal
+    return refusals[-1] if refusals and failure.message.startswith(CAUSED_LATER) else None
+
+
+def gap(refusal: Refusal, stopped: bool) -> Gap:
+    """Return the gap that a refusal leaves. It is open unless the script did without a message."""
+    who = f"{refusal.file}:{refusal.line}" if refusal.line else "The workload"
+    fields = {"who": who, "target": refusal.target, "detail": refusal.detail}
+    code = CODES[refusal.kind]
+    if refusal.kind == "write":
+        target = Path(refusal.target)
+        fields["folder"] = shlex.quote(str(target if target.is_dir() else existing(target.parent)))
+    elif refusal.kind != "uncontained" and not stopped:
+        code = "connection-left-out"
+    return Gap(code, fields, refusal.file or None, refusal.line or None)

@@ -1,0 +1,131 @@
+"""One process's sandbox: its scratch view of the user's files, and the limits on it."""
+
+import os
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pinprobe.environments import bytecode
+from pinprobe.model.job import Workload
+from pinprobe.model.record import Failure
+from pinprobe.sandbox import enforcement, refusals, variables
+from pinprobe.sandbox.gateway import Gateway
+from pinprobe.support.paths import cache_dir
+from pinprobe.worker.view import Refusal, View, ViewSettings
+
+
+@dataclass(frozen=True)
+class Access:
+    """Where a workload runs, and what the user has allowed it."""
+
+    project: Path | None = None
+    """None for pinprobe's own code, whose files are contained but which needs no guard."""
+    network: bool = True
+    writable: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, workload: Workload | None) -> "Access":
+        if workload is None or workload.builtin:
+            return cls()
+        return cls(workload.project, workload.allow_network, tuple(workload.allow_write))
+
+
+class Sandboxes:
+    """What the sandboxes of one run share."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch, self.tasks = scratch, scratch / "tasks"
+        self.tasks.mkdir(exist_ok=True)
+        self.needed: defaultdict[Path | None, set[str]] = defaultdict(set)
+        """By project, the paths that native code wants to write, so that later views copy them."""
+        self._gateway: Gateway | None = None
+        self._starting = threading.Lock()
+
+    def gateway(self) -> Gateway:
+        with self._starting:
+            self._gateway = self._gateway or Gateway(self.scratch / "gateway")
+            return self._gateway
+
+    def close(self) -> None:
+        if self._gateway:
+            self._gateway.close()
+
+
+class Sandbox:
+    def __init__(self, shared: Sandboxes, access: Access) -> None:
+        self.home = Path(tempfile.mkdtemp(prefix="", dir=shared.scratch))
+        self.tmp, self.is_for_a_user = self.home / "tmp", access.project is not None
+        self._shared, self._access, self._system = shared, access, enforcement.available()
+        self._gateway = None if access.network else shared.gateway()
+        self._kernels = cache_dir() / "kernels"
+        self._ours = [self.tmp, shared.tasks, bytecode.prefix(), self._kernels]
+        for folder in self._ours:
+            folder.mkdir(parents=True, exist_ok=True)
+        allowed = [path for path in access.writable if Path(path).exists()]
+        settings = ViewSettings(
+            project=str(access.project or self.tmp),
+            writable=[*map(str, self._ours), *allowed],
+            downloads=str(cache_dir() / "downloads"),
+            needed=sorted(shared.needed[access.project]),
+            gateway=self._gateway.address if self._gateway else "",
+            own_loopback=self._system.namespaces,
+            guards_files=bool(access.project) and not self._system.files and "/" not in allowed,
+            guards_network=not (access.network or self._system.network),
+        )
+        self.view = View.create(self.home, settings)
+
+    def wrap(self, command: list[str], env: dict[str, str]) -> tuple[list[str], dict[str, str]]:
+        """Return the command and the variables that run `command` in this sandbox."""
+        sockets = [self._gateway.folder] if self._gateway else []
+        writable = [*map(str, [self.home, *self._ours[1:], *sockets]), *self._access.writable]
+        env = variables.adjusted(env, self.tmp, self._kernels, self._access.network)
+        return [*self._system.prefix(writable, self._access.network, env), *command], env
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a view made now would let native code write something that this one doesn't."""
+        return not self._shared.needed[self._access.project] <= set(self.view.settings.needed)
+
+    @property
+    def is_downloading(self) -> bool:
+        return bool(self._gateway and self.view.base in self._gateway.waiting)
+
+    def refusals(self, failure: Failure | None, log: str) -> list[Refusal]:
+        """Return what has been refused to the workload, given how its task ended and its output."""
+        found = self.view.refusals()
+        if self._gateway:
+            found += self._gateway.refused[self.view.base]
+        commands = self.view.failed_commands()
+        for command in commands:
+            found += self._explained(command, command.detail, is_command=True)
+        if failure and failure.cause == "exception":
+            file, line = failure.places[-1] if failure.places else ("", 0)
+            found += self._explained(Refusal("write", "", file, line), failure.message)
+        # A subprocess usually prints its errors where the workload does.
+        for refusal in self._writes(Refusal("write", ""), log):
+            named = [c for c in commands if Path(refusal.target).name in c.detail] or commands
+            found += [replace(refusal, file=c.file, line=c.line) for c in named[-1:]] or [refusal]
+        placed = {refusal.target.partition(":")[0] for refusal in found if refusal.line}
+        first: dict[object, Refusal] = {}
+        for refusal in found:
+            if refusal.line or refusal.target.partition(":")[0] not in placed:
+                first.setdefault((refusal.kind == "write", refusal.file, refusal.line), refusal)
+        return list(first.values())
+
+    def _explained(self, place: Refusal, text: str, is_command: bool = False) -> Iterator[Refusal]:
+        yield from self._writes(place, text)
+        if self._gateway and (host := refusals.unreached_host(text, is_command)):
+            yield replace(place, kind="send", target=host, detail="")
+
+    def _writes(self, place: Refusal, text: str) -> Iterator[Refusal]:
+        """Yield the denied writes in a text, and remember those that a copy in the view allows."""
+        mirror, project = self.view.mirror, self.view.project
+        for path in refusals.denied_paths(text, Path(mirror.inner(project))):
+            real = os.path.normpath(mirror.outer(str(path)))
+            if self._access.project and refusals.could_write(Path(real)):
+                if path.is_relative_to(mirror.root):
+                    self._shared.needed[self._access.project].add(real)
+                yield replace(place, kind="write", target=real, detail="")

@@ -1,0 +1,94 @@
+"""Prepare the view for a workload's subprocesses, and note those that fail."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .. import sites
+from ..patching import wrap
+from .refusals import UNDERSTOOD, called_package, users_line
+from .view import View
+
+VIEW_VARIABLE = "PINPROBE_VIEW"
+STARTUP = Path(__file__).parents[1] / "startup"
+"""It holds the `sitecustomize` that puts each Python child in the view."""
+LONGEST_ERROR = 4000
+
+
+def install(view: View) -> None:
+    os.environ[VIEW_VARIABLE] = str(Path(view.base).parent)
+    others = [p for p in os.environ.get("PYTHONPATH", "").split(os.pathsep) if p != str(STARTUP)]
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(STARTUP), *filter(None, others)])
+    wrap(os, "system", partial(_system, view))
+    wrap(subprocess.Popen, "__init__", partial(_start, view))
+    wrap(subprocess.Popen, "wait", partial(_wait, view))
+    wrap(subprocess.Popen, "communicate", partial(_communicate, view))
+    for name in (
+        ("execv", "execve", "posix_spawn", "posix_spawnp") if view.settings.is_guarded else ()
+    ):
+        wrap(os, name, partial(_exec, view))
+
+
+def _before(view: View, command: str, joins_view: bool = False) -> bool:
+    """Get ready for a command, and return whether it is the workload's own and not a library's."""
+    package = called_package()
+    if package is None or package in UNDERSTOOD:
+        return False
+    if view.settings.is_guarded and not joins_view:
+        view.refuse_uncontained(f"the program {Path(command.split()[0]).name}")
+    view.open_up(thoroughly=True)
+    return True
+
+
+def _system(view: View, original: Any, command: Any) -> Any:
+    own, status = _before(view, os.fsdecode(command) or "sh"), original(command)
+    if own and status:
+        view.note_failed_command(*users_line(), os.fsdecode(command))
+    return status
+
+
+def _exec(view: View, original: Any, path: Any, *args: Any, **options: Any) -> Any:
+    if sites.caller().f_globals is not vars(subprocess):  # `_start` has seen that one.
+        _before(view, os.fsdecode(path))
+    return original(path, *args, **options)
+
+
+def _start(view: View, original: Any, process: Any, args: Any, *more: Any, **options: Any) -> None:
+    process._child_created = False  # Its `__del__` reads this, even after a refusal.
+    is_one = isinstance(args, (str, bytes, os.PathLike))
+    args = args if is_one else list(args)
+    words = [os.fsdecode(word) for word in ([args] if is_one else args)]
+    variables = options.get("env") or os.environ
+    joins_view = (
+        words[:1] in ([sys.executable], ["python"], ["python3"])
+        and not {"-I", "-E", "-S"}.intersection(words[1:3])
+        and str(STARTUP) in variables.get("PYTHONPATH", "")
+    )
+    if _before(view, " ".join(words).strip() or "sh", joins_view):
+        process._pinprobe_command = (*users_line(), " ".join(words))
+    if options.get("cwd"):
+        options["cwd"] = view.folder(os.fsdecode(options["cwd"]))
+    original(process, args, *more, **options)
+
+
+def _wait(view: View, original: Any, process: Any, *args: Any, **options: Any) -> Any:
+    status = original(process, *args, **options)
+    _note(view, process, "")
+    return status
+
+
+def _communicate(view: View, original: Any, process: Any, *args: Any, **options: Any) -> Any:
+    output, errors = original(process, *args, **options)
+    _note(view, process, os.fsdecode((errors or output or "")[-LONGEST_ERROR:]))
+    return output, errors
+
+
+def _note(view: View, process: Any, errors: str) -> None:
+    if process.returncode and hasattr(process, "_pinprobe_command"):
+        file, line, command = process._pinprobe_command
+        view.note_failed_command(file, line, f"{command}\n{errors}")
