@@ -4,6 +4,7 @@ Name groups or cases to run only those: `nox -s scorecard -- healthy predict-lea
 Checks are chosen with `--check`, since a whole matrix's run also times its sound pairs.
 """
 
+import json
 import re
 import shutil
 import sys
@@ -12,6 +13,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +33,13 @@ FAULTS = {
     "leak": ("memory", "leaks"),
     "slow": ("speed", "slower-than-cpu"),
 }
+UPGRADES = {
+    "embedding-adam": ("tensorflow-cpu==2.21.0 numpy>=2", "differs"),
+    "fixed-by-upgrade": ("tensorflow-cpu==2.21.0 numpy>=2", "differs"),
+}
+"""Projects in tests/upgrades/, each with a candidate and the right answer of `compare`."""
+PLANTED = {"random-pattern": "base"}
+"""Matrices in tests/planted/, each with its one sound pair. All the others diverge."""
 WORKLOADS = ("dropout", "batchnorm", "embedding", "two_heads", "loop")
 UNAFFECTED = [("wrong-gradient", "saved_model.py"), ("wrong-forward", "transformer.py")]
 """One never trains. The other's only ReLU has three axes, and the plugin drops those with two."""
@@ -71,6 +80,23 @@ def regression(folder: Path, project: Project) -> Iterator[Score]:
             score = Score(folder.name, "missed", f"at line {line}: {score.why}")
     yield score
     yield healthy(f"{folder.name}, good", rows["good"]["verdict"], str(rows["good"]["findings"]))
+
+
+def upgrade(name: str, project: Project) -> Iterator[Score]:
+    shutil.copytree(REGRESSIONS.with_name("upgrades") / name, project.folder, dirs_exist_ok=True)
+    pins, right = UPGRADES[name]
+    options = ("compare", "--json", "--no-cures", "--check=script", f"--to={pins}", "train.py")
+    found = json.loads(project.pinprobe(*options).stdout)["pairs"][1]["upgrade"]
+    yield Score(name, "caught" if found["answer"] == right else "missed", found["summary"])
+
+
+def planted(name: str, project: Project) -> Iterator[Score]:
+    shutil.copytree(REGRESSIONS.with_name("planted") / name, project.folder, dirs_exist_ok=True)
+    for pair, row in project.rows("run").items():
+        if pair == PLANTED[name]:
+            yield healthy(f"{name}, {pair}", row["verdict"], str(row["findings"]))
+        else:
+            yield fault(f"{name}, {pair}", row, "diverges")
 
 
 def plugin_faults(project: Project) -> Iterator[Score]:
@@ -171,6 +197,8 @@ def groups() -> dict[str, Callable[[Project], Iterator[Score]]]:
         for folder in sorted(REGRESSIONS.iterdir())
         if folder.is_dir()
     }
+    cases |= {name: partial(upgrade, name) for name in UPGRADES}
+    cases |= {name: partial(planted, name) for name in PLANTED}
     return cases | {
         "plugin": plugin_faults,
         "healthy": healthy_comparisons,

@@ -27,6 +27,7 @@ def report(project, case, *options):
         ("attention-mask", ["k2", "k3"]),
         ("embedding-excused", ["k2"]),
         ("module-level-model", ["k2"]),
+        ("random-pattern", ["base"]),
     ],
 )
 def test_every_faulty_pair_diverges(project, case, sound):

@@ -81,6 +81,28 @@ model.save("artifacts/model")
     assert new["listings"][0]["marks"]["19"] == "fails"
 
 
+def test_what_is_replaced_is_compared_first(project):
+    """The script itself asserts that datasets reshuffle and functions draw anew."""
+    script = Path(shutil.copy(TUTORIALS.with_name("scripts") / "replaced.py", project.folder))
+    pairs = STOCK | {"id": "old"}, STOCK | {"id": "faulty", "env": {"FAULT": "1"}}
+    rows = project.matrix(*pairs, **whole("replaced.py")).rows("run")
+    assert rows["old"]["verdict"] == "ok"
+    lines = script.read_text().splitlines()
+    found = {lines[f["line"] - 1].split()[0]: f["summary"] for f in rows["faulty"]["findings"]}
+    assert "the optimizer's SGD/average/" in found["model.fit(x,"]
+    assert "its real draws repeat other ones, but not on" in found["layers"]
+    assert "its real draws are the same every time, but not on" in found["[noise()"]
+    assert "has a new order on the baseline old, but not here" in found["rows"]
+
+
+@pytest.mark.slow
+def test_keras_3_starts_its_average_elsewhere_and_draws_in_the_same_pattern(project):
+    shutil.copy(TUTORIALS.with_name("scripts") / "replaced.py", project.folder)
+    [cell] = project.matrix(STOCK, KERAS_3, **whole("replaced.py")).rows("run")["new"]["cells"]
+    known = [each["code"] for each in cell["known_differences"]]
+    assert (cell["verdict"], known) == ("ok", ["average-start"])
+
+
 @pytest.mark.slow
 def test_a_loop_of_the_scripts_own_exposes_the_plugin_to_every_check(project):
     shutil.copy(TUTORIALS / "by_hand.py", project.folder)

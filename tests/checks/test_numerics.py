@@ -49,6 +49,15 @@ def test_a_baseline_that_fails_its_own_reference_is_not_used():
     assert "wasn't used" in cell.gaps[0]
 
 
+def test_what_only_the_baseline_has_wrong_is_a_known_difference():
+    mended, both = (
+        judged("numerics", trace(tensor(error)), baseline=trace(tensor(0.5))).cell
+        for error in (1e-7, 0.5)
+    )
+    assert [known.code for known in mended.known_differences] == ["baseline-is-wrong"]
+    assert (mended.verdict, both.verdict, both.known_differences) == ("ok", "diverges", [])
+
+
 def test_ok_needs_a_comparison():
     alone, held = (judged("numerics", trace(tensor(error))).cell for error in (None, 1e-7))
     assert (alone.verdict, alone.compared_with) == ("measured", [])

@@ -6,7 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from pinprobe.comparison.comparer import Deviation, Distance, Noise, compare, same_shape
+from pinprobe.comparison.comparer import (
+    Deviation,
+    Distance,
+    Noise,
+    compare,
+    matched,
+    measure,
+    same_shape,
+)
 from pinprobe.comparison.record import Apart, Line, Reached
 from pinprobe.comparison.tolerances import EXACT, SIZE, Tolerance
 from pinprobe.support.privacy import scrub
@@ -27,9 +35,13 @@ def _location(observation: Observation) -> Location:
 def reached(run: Observations) -> list[Reached]:
     """Return the lines at which a run made observations, in the order of their first."""
     lines: dict[Location, Reached] = {}
-    for observation in run.values():
+    for observation in (each for each in run.values() if not each.optional):
         at = _location(observation)
         line = lines.setdefault(at, Reached(*at, observation.call, 0, 0))
+        if twin := run.get(observation.twin):
+            pairs = matched({twin.key: observation}, run)
+            errors = [measure(value, first).error for _, value, first in pairs]
+            line.twin_line, line.from_twin = twin.line, max([line.from_twin, *errors])
         line.events, line.values = line.events + 1, line.values + len(observation.values)
         for value in (value for value in observation.values if value.role in MUST_BE_FINITE):
             if not line.unfinite and value.has_nan:
@@ -84,10 +96,11 @@ def _count(line: Line, deviation: Deviation, is_size: bool, apart: Apart) -> Non
     """Count a value at its line, and keep it there if it is the most telling so far."""
     unshared = deviation.observation.unshared and apart.role not in (*EXACT, "data")
     loose = unshared or (apart.useless and not apart.wrong)
-    if loose and not is_size:
+    counts = not (is_size or apart.role == "adopted" or deviation.observation.optional)
+    if counts and loose:
         line.loose += 1
         line.loose_labels = list(dict.fromkeys([*line.loose_labels, apart.label]))[:MOST_LABELS]
-    elif not is_size:
+    elif counts:
         line.compared += 1
     if not loose and apart.error and (not line.kept or _rank(apart) > _rank(line.kept[0])):
         _add_figures(apart, deviation.ours, deviation.theirs, is_size)

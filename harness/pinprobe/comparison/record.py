@@ -17,6 +17,9 @@ class Reached(Event, tag="reached"):
     values: int
     unfinite: str | None = None
     """The stage and name of its first loss, output or update that was NaN or infinite."""
+    twin_line: int = 0
+    from_twin: float = 0
+    """An earlier line that had the same weights and data, and how far this one is from it."""
 
 
 @dataclass

@@ -13,7 +13,9 @@ SPREADS = 5
 """A difference counts beyond this many times the witness's own spread."""
 SIZE = 8e-3
 """How far the size of an update may be off. Sign flips and rounding leave it alone, in any type."""
-EXACT = {"count": 0.0, "rate": 1e-4}
+OF_REAL_DRAWS = ("pattern", "spread")
+"""A fact about them that holds or doesn't, and a moment whose `rounding` allows for chance."""
+EXACT = {"count": 0.0, "rate": 1e-4, **dict.fromkeys(OF_REAL_DRAWS, 0.0)}
 """The tolerances of the roles that no arithmetic or random draw moves."""
 
 
@@ -32,6 +34,8 @@ class Tolerance:
             return EXACT[role]
         if role == "update":
             return 2 * self.trained
+        if role == "adopted":  # An optimizer's average of squares has twice a gradient's error.
+            return 4 * self.trained
         if role in ("state", "printed") or drift > 2:
             return self.trained
         return 3 * self.fixed if drift or in_an_epoch else self.fixed

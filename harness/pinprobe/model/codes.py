@@ -234,6 +234,23 @@ KNOWN_DIFFERENCES: dict[str, str] = {
         "than once, this pair's optimizer {ours}, and {who} it {theirs}. <{more} >Your own runs "
         "will train to other numbers. The comparison was made with dense gradients on both."
     ),
+    "average-start": (
+        "A real difference, and no fault: with `use_ema`, this pair's optimizer starts its average "
+        "from {ours}, and {who} from {theirs}. Short runs will end with other weights. The "
+        "comparison was made with the same start on both."
+    ),
+    "baseline-loses-weights": (
+        "{file}:{line}, `{call}`: {who} it doesn't bring back the weights that line {earlier} "
+        "saved. Here it does."
+    ),
+    "baseline-changes-on-reload": (
+        "{file}:{line}, `{call}`: {who} the loaded model gives other results than it did at line "
+        "{earlier}, before it was saved. Here they are the same."
+    ),
+    "baseline-gives-nan": "{file}:{line}, `{call}`: it gives NaN {who}, and numbers here.",
+    "baseline-is-wrong": (
+        "In {phase} {who}, `{tensor}` disagrees with the float64 reference. Here it agrees."
+    ),
 }
 """The results differ from a witness's, and the pair is not at fault."""
 

@@ -8,6 +8,7 @@ from typing import Sequence
 from . import draws
 from .backends import backend
 from .backends.keras import conventions
+from .data import patterns
 from .protocol import Request, WorkloadFile
 from .task import Task
 
@@ -32,6 +33,7 @@ class Compared(Request):
         conventions.aligned.update(self.aligned)
         conventions.workload = task.workload.path
         draws.settings.sharing = True
+        patterns.seen.watching = not task.workload.builtin
         backend().tune_input(False)
         self.measure(task)
 

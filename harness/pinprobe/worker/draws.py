@@ -5,8 +5,7 @@ its numbers from NumPy, by who draws, which of its draws this is, and a clock. N
 on the order in which a release calls layers, or on how often it traces them.
 
 The clock is the optimizer's step inside a training step, the element's number inside a dataset's
-`map`, and the number of earlier calls in eager code. It stands still elsewhere: a counter of our
-own would be a variable that the workload's saved models don't know.
+`map`, and the number of earlier calls in eager code and in a `tf.function` of the user's.
 """
 
 from __future__ import annotations
@@ -46,11 +45,15 @@ class Drawer:
     once: bool = False
     """It never draws again, so it needs no pool."""
     recurrent: bool = False
+    is_real: bool = False
+    """Whether the framework's own samplers draw under it, so that their pattern can be seen."""
     count: int = 0
 
 
 class _Settings:
     sharing = True
+    reshuffles = False
+    """Whether a shuffled dataset gets a new order for each pass, where it really would."""
     nudge, pattern = 0.0, 0
     replicas: tuple[int, int] | None = None
     """A global batch and its number of replicas, each of which draws for its own rows alike."""
@@ -62,6 +65,7 @@ settings = _Settings()
 _calls: Counter[str] = Counter()
 _traces: weakref.WeakKeyDictionary[Any, Drawer] = weakref.WeakKeyDictionary()
 _local = threading.local()
+_library_seeds = random.Random(0)
 _default_rng = np.random.default_rng
 
 
@@ -88,6 +92,17 @@ def real() -> Iterator[None]:
         settings.sharing = before
 
 
+def is_sharing() -> bool:
+    """Return whether this thread's samplers take their numbers from `draw` just now."""
+    return settings.sharing and not (stack() and stack()[-1].is_real)
+
+
+def really(sampler: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    """Call a sampler or an initializer with the framework's own draws, in this thread alone."""
+    with drawing(Drawer("real", is_real=True)):
+        return sampler(*args, **options)
+
+
 def inner(key: str, recurrent: bool = False) -> Drawer:
     """A drawer on the clock of the one that calls it. An outermost eager one counts its calls."""
     if stack():
@@ -100,16 +115,21 @@ def count_call(key: str) -> int:
     return _calls[key] - 1
 
 
-def draw(kind: str, shape: Any) -> Any:
-    """Float32 `uniform`, `normal` or `truncated` numbers, in a tensor or a NumPy array."""
+def draw(kind: str, shape: Any, calls: Callable[[], Any] = int) -> Any:
+    """Return float32 `uniform`, `normal` or `truncated` numbers, in a tensor or a NumPy array.
+
+    `calls` gives the clock of a traced function that has no other.
+    """
     graph = backend().graph()
     drawer = stack()[-1] if stack() else _outside_any_layer(graph)
     key, drawer.count = f"{drawer.key}#{drawer.count}", drawer.count + 1
     if drawer.once:
         return nudged(sample(kind, key, tuple(map(int, shape))))
     settings.made += 1
+    clock = drawer.clock
     # A clock can't cross into a function of the user's, whose trace outlives this one.
-    clock = drawer.clock if drawer.graph is None or drawer.graph is graph else 0
+    if graph is not None and drawer.graph is not graph:
+        clock = (clock if drawer.graph is None else 0) + calls()
     if drawer.recurrent:
         # Releases draw one mask or one for each gate, for each sequence or for each time step.
         return backend().from_pool(pool(kind, drawer.key), clock, shape, steady=True)
@@ -160,6 +180,15 @@ def nudged(value: Any, nudge: float | None = None, pattern: int | None = None) -
     return np.asarray(value * (1 + nudge * noise), value.dtype)
 
 
+def next_pass() -> None:
+    """Count an event after which a dataset that is read anew has another order."""
+    count_call("pass")
+
+
+def passes() -> int:
+    return _calls["pass"]
+
+
 def restart() -> None:
     _calls.clear()
 
@@ -187,7 +216,10 @@ def _apart(make: Callable[[str], Any]) -> Callable[..., Any]:
 
     def hook(original: Any, *args: Any, **options: Any) -> Any:
         if settings.sharing and sites.caller().f_globals.get("__name__", "").startswith(LIBRARIES):
-            original = getattr(make(sites.site_name()), original.__name__)
+            # Keras draws each initializer's seed from up to 1e9, and no two may be equal.
+            is_seed = make is random.Random and args == (1, 10**9)
+            stream = _library_seeds if is_seed else make(sites.site_name())
+            original = getattr(stream, original.__name__)
         return original(*args, **options)
 
     return hook

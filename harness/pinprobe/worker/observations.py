@@ -67,10 +67,8 @@ class Value:
         """Return the array as a value that keeps at most `most` of its elements."""
         array = np.asarray(array)
         value = cls(name, label, role, list(array.shape), floor or FLOORS.get(role, TINY), rounding)
-        flat = array.reshape(-1)
-        if flat.size > most:
-            flat, value.columns = flat[places(flat.size, most)], _totals(array)
-        value.elements = flat.astype("float32" if flat.dtype == "float32" else "float64")
+        value.elements = sample(array, most)
+        value.columns = _totals(array) if array.size > most else None
         return value
 
     @property
@@ -98,10 +96,21 @@ class Observation:
     text: str = ""
     """What was printed, without its numbers."""
     values: list[Value] = field(default_factory=list)
+    optional: bool = False
+    """Whether a release may rightly not make it, as with the draws inside its own layers."""
+    twin: str = ""
+    """The key of an earlier observation that must have the same values, as before a save."""
 
 
 Observations = Dict[str, Observation]
 """One run's, by key, in the order in which they were made."""
+
+
+def sample(array: Any, most: int = MOST_ELEMENTS) -> Any:
+    """Return a flat copy of all the elements, or of `most` of them."""
+    flat = array.reshape(-1)
+    flat = flat[places(flat.size, most)] if flat.size > most else flat
+    return flat.astype("float32" if flat.dtype == "float32" else "float64")
 
 
 @functools.lru_cache(maxsize=32)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 EVENTS: dict[str, type[Event]] = {}
 REPEATED_ROWS = "repeated rows"
+AVERAGE_START = "average start"
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ _LIBRARIES = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) +
 _INSTALLED = ("/site-packages/", "/dist-packages/", "__autograph_generated_")
 _workloads: set[str] = set()
 _home = ["."]
+_named: dict[str, Site] = {}
 
 
 class Site(NamedTuple):
@@ -76,7 +77,15 @@ def shown(file: str) -> str:
 def site_name() -> str:
     """The same on every side and machine."""
     file, line = site()
-    return f"{file.rpartition('/')[2]}:{line}"
+    name = f"{file.rpartition('/')[2]}:{line}"
+    _named[name] = Site(file, line)
+    return name
+
+
+def named(name: str) -> Site | None:
+    """Return the line of the user's that `site_name` has given this name, if there is one."""
+    found = _named.get(name)
+    return found if found and found.file else None
 
 
 def caller() -> FrameType:

@@ -11,13 +11,13 @@ from pinprobe.checks import conventions
 from pinprobe.checks.failures import gist
 from pinprobe.checks.judgement import Judgement, backend_of, blame, side_label, side_name
 from pinprobe.checks.numerics.witness import MISSING, Measure, Witness, own_measures
-from pinprobe.comparison.tolerances import USELESS
+from pinprobe.comparison.tolerances import OF_REAL_DRAWS, USELESS
 from pinprobe.model import base, codes
 from pinprobe.model.base import Blame
 from pinprobe.model.record import Result, Trace
 from pinprobe.model.report import Chart, Finding, Series
 from pinprobe.support.units import listing, percent
-from pinprobe.worker.protocol import Gap
+from pinprobe.worker.protocol import Gap, StoppedAtFit
 from pinprobe.worker.tasks.numerics.events import Attempt, Tensor
 
 WITNESSES: tuple[base.Witness, ...] = ("reference", "control", "baseline")
@@ -112,11 +112,31 @@ def _earliest(tensor: Tensor, order: dict[str, int]) -> tuple[int, int]:
 def _witnesses(result: Result, judgement: Judgement) -> list[Witness]:
     used = []
     for side, trace in result.witnesses().items():
-        if any(measure.wrong for measure in own_measures(trace)):
-            judgement.gaps.append(Gap("witness-is-wrong", {"witness": side_label(result, side)}))
-        else:
+        wrong = [measure for measure in own_measures(trace) if measure.wrong]
+        if not wrong:
             used.append(Witness(side, trace, result.subject))
+            continue
+        judgement.gaps.append(Gap("witness-is-wrong", {"witness": side_label(result, side)}))
+        if side == "baseline":
+            _note_mended(result, wrong, judgement)
     return used
+
+
+def _note_mended(result: Result, theirs: list[Measure], judgement: Judgement) -> None:
+    """Note a known difference, where the pair has right what the baseline has wrong."""
+    ours = own_measures(result.subject)
+    right = {m.tensor.key for m in ours if m.against == "reference"}
+    mended = next((m.tensor for m in theirs if m.tensor.key in right), None)
+    if mended and not any(measure.wrong for measure in ours):
+        fit = result.subject.one(StoppedAtFit)
+        known = codes.known_difference(
+            "baseline-is-wrong",
+            line=fit.line if fit else None,
+            phase=mended.entry,
+            tensor=mended.label,
+            who=side_name(result, "baseline"),
+        )
+        judgement.known.append(known)
 
 
 def _unfinite(trace: Trace, witnesses: list[Witness]) -> list[Measure]:
@@ -137,14 +157,19 @@ def _finding(result: Result, wrong: list[Measure]) -> Finding:
     what = {"loss": f"the {tensor.label}", "metric": f"the {tensor.label}"}.get(tensor.role)
     what = what or tensor.label
     if not tensor.step:
-        where = "before step 1"
+        where = "in its real draws" if tensor.role in OF_REAL_DRAWS else "before step 1"
         what = f"the data's {tensor.label}" if tensor.role == "data" else what
+    if tensor.role == "pattern":
+        who = side_name(result, first.against)
+        what = conventions.only_on_one_side(what, bool(tensor.value), who)
+    else:
+        what = f"{what} {_how(result, first)}"
     return codes.finding(
         "value-differs",
         blames=_blame(result, wrong),
         against=first.against if first.against in WITNESSES else None,
         where=f"{where[0].upper()}{where[1:]}, ",
-        what=f"{what} {_how(result, first)}",
+        what=what,
         phase=tensor.entry,
         step=tensor.step,
         batch_size=tensor.batch,

@@ -7,7 +7,15 @@ from math import isclose, prod
 from statistics import pstdev
 
 from pinprobe.checks.numerics.record import Difference
-from pinprobe.comparison.tolerances import RANDOM, SIZE, SPREADS, USELESS, tolerance, widest
+from pinprobe.comparison.tolerances import (
+    OF_REAL_DRAWS,
+    RANDOM,
+    SIZE,
+    SPREADS,
+    USELESS,
+    tolerance,
+    widest,
+)
 from pinprobe.model.record import Trace
 from pinprobe.worker.protocol import Described
 from pinprobe.worker.tasks.numerics.events import Randomness, Tensor
@@ -151,6 +159,9 @@ class Witness:
     def _measures(self, tensor: Tensor) -> Iterator[Measure]:
         difference, theirs = self._differences.get(tensor.key), self.tensors.get(tensor.key)
         if difference is None or theirs is None or not theirs.finite:
+            return
+        if tensor.role in OF_REAL_DRAWS:
+            yield Measure(tensor, self.side, difference.error, 0, theirs.value)
             return
         if self._is_random(tensor) or (tensor.drawn and tensor.role != "weight"):
             yield from self._by_range(tensor, theirs, difference)

@@ -1,5 +1,6 @@
 """Does a whole script do the same on each side? Name the first line where it doesn't."""
 
+from collections.abc import Iterator
 from math import inf, isfinite
 from typing import TypeVar
 
@@ -7,16 +8,17 @@ from pinprobe.checks import conventions, failures
 from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
 from pinprobe.checks.script.record import Source
 from pinprobe.comparison.record import Apart, Line, Reached
+from pinprobe.comparison.tolerances import widest
 from pinprobe.model import codes
 from pinprobe.model.record import Result, Side, Trace
 from pinprobe.model.report import Finding, Listing, Mark
 from pinprobe.support.units import listing
 from pinprobe.worker.protocol import Gap
-from pinprobe.worker.tasks.script.events import BadReload, Shortened
+from pinprobe.worker.tasks.script.events import BadReload, FitOrder, Shortened
 
 MOST_FINDINGS = 5
 Place = tuple[str, int]
-T = TypeVar("T", Reached, Line, BadReload)
+T = TypeVar("T", Reached, Line, BadReload, FitOrder)
 EQUAL_DRAWS = (
     "Random draws and the order of the data were made equal in every environment, so your own "
     "seeded runs may still differ."
@@ -28,15 +30,22 @@ def judge(result: Result) -> Judgement:
     judgement = Judgement()
     reached = _by_place(result.subject.of(Reached))
     lines = {side: _by_place(trace.of(Line)) for side, trace in result.witnesses().items()}
-    found = {place: _finding(result, place, lines, judgement) for place in reached}
+    excused = _baselines_faults(result, judgement)
+    # A line that only draws has no event of its own, and counts where its pattern differs.
+    patterns = [place for some in lines.values() for place in some if _wrong(some[place])]
+    found = {
+        place: _finding(result, place, lines, excused, judgement)
+        for place in dict.fromkeys([*reached, *patterns])
+    }
     judgement.findings = _causes(found, lines)
     for side, compared in lines.items():
         _coverage(result, side, compared, reached, judgement)
     conventions.explain(result, judgement)
+    judgement.differences += _other_orders(result)
     if cuts := result.subject.of(Shortened):
         told = "; ".join(f"at {_where(result, (cut.file, cut.line))}, {cut.text}" for cut in cuts)
         judgement.differences.append(f"The script was shortened: {told}. {HIDES}")
-    judgement.differences += [EQUAL_DRAWS] * bool(lines)
+    judgement.differences += [EQUAL_DRAWS] if lines else []
     events = sum(line.events for line in reached.values())
     judgement.passed = f"It ran to its end, through {events:,} events at {len(reached)} lines"
     if judgement.compared_with:
@@ -63,7 +72,7 @@ def _where(result: Result, place: Place) -> str:
 def _causes(
     found: dict[Place, Finding | None], lines: dict[Side, dict[Place, Line]]
 ) -> list[Finding]:
-    """In the order in which they arose, less those that may only follow from an earlier one."""
+    """Return the findings in order, without those that may only follow from an earlier one."""
 
     def first(place: Place) -> Apart | None:
         each = (_wrong(lines[side].get(place)) for side in sorted(lines, reverse=True))
@@ -75,12 +84,68 @@ def _causes(
     return own[:MOST_FINDINGS]
 
 
+def _baselines_faults(result: Result, judgement: Judgement) -> set[Place]:
+    """Note each line at which the baseline is wrong by its own evidence, and the pair is not.
+
+    Returns the lines whose returned results differ for that reason.
+    """
+    if result.baseline is None:
+        return set()
+    ours, allowed = _by_place(result.subject.of(Reached)), widest(result.subject, result.baseline)
+    lost, lost_here = (_by_place(t.of(BadReload)) for t in (result.baseline, result.subject))
+    excused, finite = set(), not any(line.unfinite for line in ours.values())
+    for place, theirs in _by_place(result.baseline.of(Reached)).items():
+        here = ours.get(place)
+        if here is None:
+            continue
+        if place in lost and place not in lost_here:
+            code, earlier = "baseline-loses-weights", lost[place].saved_at
+        elif here.twin_line and here.from_twin <= allowed.trained < theirs.from_twin:
+            code, earlier = "baseline-changes-on-reload", theirs.twin_line
+        elif theirs.unfinite and finite:
+            code, earlier, finite = "baseline-gives-nan", None, False  # The first line is enough.
+            judgement.unsure = True
+        else:
+            continue
+        excused |= {place} if earlier else set()
+        known = codes.known_difference(
+            code,
+            against="baseline",
+            file=failures.shown_file(result, place[0]),
+            line=place[1],
+            call=theirs.call,
+            earlier=earlier,
+            who=side_name(result, "baseline"),
+        )
+        judgement.known.append(known)
+    return excused
+
+
+def _other_orders(result: Result) -> Iterator[str]:
+    """Yield a note where `fit` shuffles once on one side, and for each epoch on the other.
+
+    It is no finding, since either way each epoch gets all the data in a random order.
+    """
+    for side, trace in result.witnesses().items():
+        theirs = _by_place(trace.of(FitOrder))
+        for place, ours in _by_place(result.subject.of(FitOrder)).items():
+            if place in theirs and theirs[place].is_new != ours.is_new:
+                fact = f"At {_where(result, place)}, `fit` shuffles the data anew for each epoch"
+                said = conventions.only_on_one_side(fact, ours.is_new, side_name(result, side))
+                yield f"{said}. One order for all epochs can make a model train a little worse."
+                break
+
+
 def _wrong(line: Line | None) -> Apart | None:
     return next((apart for apart in line.kept if apart.wrong), None) if line else None
 
 
 def _finding(
-    result: Result, place: Place, lines: dict[Side, dict[Place, Line]], judgement: Judgement
+    result: Result,
+    place: Place,
+    lines: dict[Side, dict[Place, Line]],
+    excused: set[Place],
+    judgement: Judgement,
 ) -> Finding | None:
     def made(call: str, stage: str, what: str, control_has_it: bool | None) -> Finding:
         start = ", ".join(filter(None, [_where(result, place), f"`{call}`", stage]))
@@ -104,6 +169,8 @@ def _finding(
     for side in sorted(lines, reverse=True):  # The control first, since it says who is to blame.
         if not (apart := _wrong(lines[side].get(place))):
             continue
+        if side == "baseline" and place in excused and not apart.stage:
+            continue
         call, what = lines[side][place].call, _how(apart, side_name(result, side))
         if apart.role != "part":
             found = made(call, apart.stage, what, side != "control" if controlled else None)
@@ -112,15 +179,16 @@ def _finding(
             f"At {_where(result, place)}, {what}, though the total loss and the weights agree. "
             "Releases weigh and average each output's share of the loss in different ways."
         )
-    here = _by_place(result.subject.of(Reached))[place]
-    if here.unfinite and not lines:
+    here = _by_place(result.subject.of(Reached)).get(place)
+    if not (here and here.unfinite):
+        return None
+    if not lines:
         stage, _, label = here.unfinite.partition("\n")
         return made(here.call, stage, f"{label} is NaN", None).model_copy(update={"blames": None})
-    if here.unfinite:
-        judgement.unsure = True
-        judgement.gaps.append(
-            Gap("nan-everywhere", {}, failures.shown_file(result, place[0]), place[1])
-        )
+    judgement.unsure = True
+    judgement.gaps.append(
+        Gap("nan-everywhere", {}, failures.shown_file(result, place[0]), place[1])
+    )
     return None
 
 
@@ -129,6 +197,8 @@ def _how(apart: Apart, who: str) -> str:
         ours, theirs = (str(tuple(shape)) for shape in apart.shapes)
         return f"{apart.label} has the shape {ours}, and {theirs} {who}"
     assert apart.ours is not None and apart.theirs is not None
+    if apart.role == "pattern":
+        return conventions.only_on_one_side(apart.label, bool(apart.ours), who)
     digits = next((n for n in range(4, 10) if f"{apart.ours:.{n}g}" != f"{apart.theirs:.{n}g}"), 4)
     ours, theirs = (
         f"{v:.{digits}g}" if isfinite(v) else str(v) for v in (apart.ours, apart.theirs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from dataclasses import dataclass
 from typing import Any, Iterator, Sequence
 
 from ..nests import each, flatten
@@ -11,7 +12,21 @@ INFINITE, UNKNOWN = -1, -2
 MOST_COUNTED = 1024
 """How many batches may be read, to find the end of a dataset that doesn't know its length."""
 FROM_PYTHON = "_pinprobe_from_python"
-"""Marks a dataset that a Python generator feeds. Reading ahead in one changes what comes next."""
+"""Marks a dataset that Python code feeds. Reading ahead in one changes what comes next."""
+RESHUFFLED = "_pinprobe_reshuffled"
+MOST_REFILLED = 100_000
+"""How many elements shuffle buffers may read in all, to give a cut dataset new orders."""
+
+
+@dataclass
+class Reshuffled:
+    """What stands behind a shuffle of ours that has a new order for each pass."""
+
+    source: Any
+    buffer: int
+    clock: Any
+    step: Any
+    """Two variables. Each pass adds the step to the clock, and the clock to its seed."""
 
 
 def is_dataset(data: Any) -> bool:
@@ -21,8 +36,20 @@ def is_dataset(data: Any) -> bool:
 def stages(dataset: Any) -> Iterator[Any]:
     """Yield the dataset and each one that feeds it."""
     yield dataset
-    for source in dataset._inputs():
+    ours = vars(dataset).get(RESHUFFLED)
+    for source in [ours.source] if ours else dataset._inputs():
         yield from stages(source)
+
+
+def reshuffles(dataset: Any) -> list[Reshuffled]:
+    return [vars(stage)[RESHUFFLED] for stage in stages(dataset) if RESHUFFLED in vars(stage)]
+
+
+def for_epochs(dataset: Any, epochs: int) -> Any:
+    """Return a cut dataset that is read only once, unless new orders for it cost little."""
+    refilled = epochs * sum(abs(found.buffer) for found in reshuffles(dataset))
+    is_cheap = epochs > 1 and 0 < refilled <= MOST_REFILLED and not is_from_python(dataset)
+    return dataset if is_cheap else dataset.cache()
 
 
 def is_from_python(dataset: Any) -> bool:

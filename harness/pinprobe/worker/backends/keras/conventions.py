@@ -7,6 +7,7 @@ else must then agree.
 from __future__ import annotations
 
 import contextlib
+import sys
 from collections import defaultdict
 from typing import Any, Iterator
 
@@ -15,15 +16,17 @@ import numpy as np
 from ... import draws
 from ...nests import flatten
 from ...patching import like
-from ...protocol import REPEATED_ROWS, Convention
+from ...protocol import AVERAGE_START, REPEATED_ROWS, Convention
 from .. import backend
 from . import is_stock, optimizers, package_of
 
 aligned: set[str] = set()
-"""REPEATED_ROWS makes sparse gradients dense. An augmentation layer's class turns it off."""
+"""REPEATED_ROWS makes sparse gradients dense, and AVERAGE_START starts an optimizer's average of
+the weights at its first step. An augmentation layer's class turns that layer off."""
 workload = ""
 """The one that is being compared. The built-in ones share a process."""
 _sparse: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+_averaging: dict[str, Any] = {}
 _augmenters: dict[str, tuple[Any, tuple[int, ...]]] = {}
 
 
@@ -37,7 +40,23 @@ def _watch(optimizer: Any, pairs: optimizers.Pairs) -> Iterator[None]:
     yield
 
 
-optimizers.listeners.append(_watch)
+@contextlib.contextmanager
+def _watch_average(optimizer: Any, _: optimizers.Pairs) -> Iterator[None]:
+    optimizer = getattr(optimizer, "inner_optimizer", optimizer)
+    if not getattr(optimizer, "use_ema", False):
+        yield
+        return
+    _averaging[workload], momentum = optimizer, optimizer.ema_momentum
+    if AVERAGE_START in aligned and not hasattr(optimizer, "apply"):  # Keras 2, and so TensorFlow
+        started = sys.modules["tensorflow"].cast(optimizer.iterations > 0, "float32")
+        vars(optimizer)["ema_momentum"] = momentum * started
+    try:
+        yield
+    finally:
+        vars(optimizer)["ema_momentum"] = momentum
+
+
+optimizers.listeners += [_watch, _watch_average]
 
 
 def drew(layer: Any, inputs: Any) -> None:
@@ -60,6 +79,8 @@ def measure() -> list[Convention]:
         for optimizer in _sparse[workload].values():
             with contextlib.suppress(Exception):  # Without an answer, nothing is excused.
                 found.append(Convention(REPEATED_ROWS, _repeated_rows(optimizer)))
+        with contextlib.suppress(Exception):
+            found.append(Convention(AVERAGE_START, _average_start(_averaging[workload])))
     for name, (layer, shape) in list(_augmenters.items()):
         with contextlib.suppress(Exception):
             found.append(_augmentation(name, layer, shape))
@@ -91,6 +112,16 @@ def _repeated_rows(optimizer: Any) -> str:
         return "squared apart"
     resting = np.isclose(sparse[0], dense[0], rtol=1e-3) and sparse[1] == sparse[0]
     return "unused rows rest" if resting else "unknown"
+
+
+def _average_start(optimizer: Any) -> str:
+    """Return which weights the optimizer's average of them starts from."""
+    config = {**optimizer.get_config(), "learning_rate": 0.1, "ema_momentum": 0.5}
+    weight, fresh = backend().variable(np.zeros(1, "float32")), type(optimizer).from_config(config)
+    fresh.apply_gradients([(backend().to_tensor([1.0]), weight)])
+    [average] = fresh._model_variables_moving_average
+    share = (backend().to_array(average) / backend().to_array(weight)).item()
+    return {0.5: "initial", 1.0: "stepped"}.get(round(share, 3), "unknown")
 
 
 def _augmentation(name: str, layer: Any, shape: tuple[int, ...]) -> Convention:

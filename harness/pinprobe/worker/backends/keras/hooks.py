@@ -7,9 +7,10 @@ import os
 from typing import Any, Callable, Iterator
 
 from ... import draws
+from ...data import patterns
 from ...patching import when_imported, wrap
 from .. import backend
-from . import batches, conventions, initial, optimizers, optimizers_of, structure
+from . import batches, callback_list, conventions, initial, optimizers, optimizers_of, structure
 
 INFERENCE = ("evaluate", "predict", "test_on_batch", "predict_on_batch")
 _installed: set[int] = set()
@@ -39,6 +40,7 @@ def _hook(package: Any) -> None:
     for name in ("fit", "train_on_batch"):
         wrap(package.Model, name, _train)
     wrap(getattr(package, "config", None), "set_backend", _keep_backend)
+    wrap(callback_list(package), "on_train_batch_end", _after_step)
     for name in INFERENCE:
         wrap(package.Model, name, _infer)
 
@@ -70,13 +72,28 @@ def _build(original: Any, *args: Any, **options: Any) -> Any:
 
 
 def _train(original: Any, model: Any, *args: Any, **options: Any) -> Any:
+    _count_pass()
     with _clocked(model), draws.drawing(draws.Drawer("fit")):
         return original(model, *args, **options)
 
 
 def _infer(original: Any, *args: Any, **options: Any) -> Any:
+    _count_pass()
     with draws.drawing(draws.Drawer("inference")):
         return original(*args, **options)
+
+
+def _count_pass() -> None:
+    """Releases differ in which of these calls they make inside another, so those don't count."""
+    if not draws.stack():
+        draws.next_pass()
+
+
+def _after_step(original: Any, *args: Any, **options: Any) -> Any:
+    if draws.settings.sharing:
+        draws.next_pass()
+        patterns.read_taps()
+    return original(*args, **options)
 
 
 @contextlib.contextmanager

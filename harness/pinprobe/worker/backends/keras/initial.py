@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ... import draws
+from ...data import patterns
 from ...patching import wrap
 from .. import backend
 
@@ -42,6 +43,10 @@ def _initialize(original: Any, self: Any, shape: Any, *args: Any, **options: Any
     # Releases disagree on the fans of an attention kernel, and both are in use.
     if 200 <= np.prod(shape) <= 1e6 and len(shape) != 3 and len(examples) < MOST_EXAMPLES:
         examples.setdefault(type(self).__name__, (self, shape))
+    series = patterns.Series(drawer.key.partition("/")[0], "initializer", initial=True)
+    if draws.settings.sharing and patterns.wants(series) and backend().graph() is None:
+        real = backend().to_array(draws.really(original, self, shape, *args, **options))
+        patterns.drew(series, real, drawer.key, has_spread=len(shape) != 3)
     value = formula(self, shape, draws.generator(f"{drawer.key}#{drawer.count}"))
     dtype = (args[0] if args else options.get("dtype")) or "float32"
     return backend().to_tensor(draws.nudged(value.astype("float32")), dtype)

@@ -101,7 +101,7 @@ SAMPLERS: dict[str, Callable[..., Any]] = {
 
 def _hook(sampler: Callable[..., Any], original: Any, *args: Any, **options: Any) -> Any:
     in_initializer = draws.stack() and draws.stack()[-1].once
-    if not (draws.settings.sharing or in_initializer) or getattr(_inside, "sampler", False):
+    if not (draws.is_sharing() or in_initializer) or getattr(_inside, "sampler", False):
         return original(*args, **options)
     # The real one runs too, since it may refuse: JAX does, where a traced draw has no seed.
     _inside.sampler = True
@@ -117,7 +117,7 @@ def _hook(sampler: Callable[..., Any], original: Any, *args: Any, **options: Any
 
 
 def _note(name: str, original: Any, *args: Any, **options: Any) -> Any:
-    if draws.settings.sharing and not getattr(_inside, "sampler", False):
+    if draws.is_sharing() and not getattr(_inside, "sampler", False):
         for seen in _listening:
             seen.add(name)
     return original(*args, **options)

@@ -92,7 +92,7 @@ def op_callback(callback: Callable[..., None]) -> Iterator[None]:
 def random_ops(seen: set[str]) -> Iterator[set[str]]:
     def note(op_type: Any, *args: Any, **kwargs: Any) -> None:
         name = op_type.decode() if isinstance(op_type, bytes) else op_type
-        if SAMPLER.search(name) and not NO_SAMPLER.search(name) and draws.settings.sharing:
+        if SAMPLER.search(name) and not NO_SAMPLER.search(name) and draws.is_sharing():
             seen.add(name)
 
     with op_callback(note):

@@ -1,4 +1,4 @@
-"""Take TensorFlow's random ops and tf.data's shuffles from `draws`.
+"""Take TensorFlow's random ops from `draws`, and show the real ones' pattern to `patterns`.
 
 The hooks are on the ops themselves, so dropout, augmentation and every sampler that is built on
 them still do their own arithmetic.
@@ -8,19 +8,39 @@ from __future__ import annotations
 
 import importlib
 import inspect
-import zlib
+import threading
 from functools import partial
 from typing import Any, Callable
 
+import numpy as np
 import tensorflow as tf
-from tensorflow.python.autograph.core import ag_ctx, config
-from tensorflow.python.autograph.impl.api import tf_convert
+from tensorflow.python.autograph.core import config
+from tensorflow.python.eager import context, def_function
+from tensorflow.python.ops.resource_variable_ops import ResourceVariable
 
 from ... import draws, sites
-from ...data import datasets
+from ...data import patterns
 from ...patching import wrap
+from .. import keras
+from . import pipelines
 
 MODULES = ("gen_random_ops", "gen_stateless_random_ops", "gen_stateless_random_ops_v2")
+SEEDS = ("seed", "key", "counter")
+"""The arguments that decide what a stateless op draws."""
+
+
+class _Call(threading.local):
+    """The user's own call of a `tf.function`, while it lasts."""
+
+    function: Any = None
+    number = 0
+    """How often that line has called one before."""
+    repeats = False
+    """Whether the op that is being replaced would really draw the same in every call."""
+
+
+_call = _Call()
+_taps: dict[patterns.Series, Any] = {}
 
 
 def graph() -> Any:
@@ -54,7 +74,109 @@ def _draw(kind: str, shape: Any) -> Any:
     drawer = draws.stack()[-1] if draws.stack() else None
     if drawer and drawer.once:
         return tf.convert_to_tensor(draws.draw(kind, tf.get_static_value(shape)))
-    return tf.convert_to_tensor(draws.draw(kind, tf.convert_to_tensor(shape)))
+    return tf.convert_to_tensor(draws.draw(kind, tf.convert_to_tensor(shape), _calls))
+
+
+def _calls() -> Any:
+    """Return the number of the user's call, as an input that is fed anew each time.
+
+    A variable would do too, but a saved model can't hold one that the script doesn't know.
+    """
+    traced = graph()
+    if _call.function is None or _call.repeats or not _feeds_at_call_time(traced):
+        return 0
+    with tf.init_scope():
+        when_saved = tf.constant(0, "int64")
+    return traced.capture_call_time_value(
+        lambda: tf.constant(_call.number, "int64"),
+        tf.TensorSpec((), "int64"),
+        key="pinprobe calls",
+        default_value=when_saved,
+    )
+
+
+def _feeds_at_call_time(traced: Any) -> bool:
+    """Older releases can't save such an input. A dataset's functions are never fed one."""
+    capture = getattr(traced, "capture_call_time_value", None)
+    in_dataset = any(drawer.key == "map" for drawer in draws.stack())
+    return bool(capture and not in_dataset and keras.accepts(capture, "default_value"))
+
+
+def _call_function(original: Any, function: Any, *args: Any, **options: Any) -> Any:
+    outermost = draws.settings.sharing and _call.function is None and tf.executing_eagerly()
+    if not (outermost and sites.is_users(sites.caller().f_code.co_filename)):
+        return original(function, *args, **options)
+    _call.function, _call.number = function, draws.count_call(f"{sites.site_name()} function")
+    try:
+        result = original(function, *args, **options)
+    finally:
+        _call.function = None
+    patterns.read_taps()
+    return result
+
+
+def _set_seed(original: Any, *args: Any, **options: Any) -> Any:
+    patterns.seen.seeding += 1
+    return original(*args, **options)
+
+
+def _is_constant(tensors: list[Any]) -> bool:
+    """Return whether traced tensors depend on no input, variable or random op."""
+    ops, visited = [t.op for t in tensors if tf.is_tensor(t) and not hasattr(t, "numpy")], set()
+    while ops:
+        op = ops.pop()
+        if op.type.startswith("Placeholder") or op.op_def.is_stateful:
+            return False
+        visited.add(op)
+        ops += [tensor.op for tensor in op.inputs if tensor.op not in visited]
+    return True
+
+
+def _watch(kind: str, real: Callable[[], Any]) -> None:
+    """Let the real op draw too, for the first draw of a line, a layer or a weight."""
+    drawer = draws.stack()[-1] if draws.stack() else None
+    if drawer and (drawer.count or not draws.settings.sharing):
+        return
+    if drawer and drawer.once:
+        series = patterns.Series(drawer.key.partition("/")[0], "initializer", initial=True)
+    else:
+        owner = drawer.key if drawer and drawer.key != "step" else sites.site_name()
+        series = patterns.Series(owner, f"random {kind}")
+    if not patterns.wants(series):
+        return
+    if tf.executing_eagerly():
+        name = drawer.key if drawer and drawer.once else ""
+        patterns.drew(series, draws.really(real).numpy(), name)
+    elif not series.initial and _can_tap():
+        _tap(series, draws.really(real))
+
+
+def _can_tap() -> bool:
+    """A method's graph may be saved with its object, and can then hold no variable of ours."""
+    traced, keys = tf.compat.v1.get_default_graph(), [drawer.key for drawer in draws.stack()]
+    if traced is not graph() or "map" in keys or tf.distribute.has_strategy():
+        return False
+    if "step" in keys:
+        return draws.stack()[-1].graph is traced
+    source = getattr(_call.function, "python_function", None)
+    return inspect.isfunction(source) and "." not in source.__qualname__
+
+
+def _tap(series: patterns.Series, real: Any) -> None:
+    """Copy the first numbers of a traced draw to a variable, which is read after the step."""
+    empty = np.full(patterns.HEAD, np.nan, "float32")
+    if series not in _taps:
+        with tf.init_scope():
+            _taps[series] = ResourceVariable(empty, trainable=False)
+    head = tf.cast(tf.reshape(real, [-1])[: patterns.HEAD], "float32")
+    _taps[series].assign(tf.concat([head, empty], 0)[: patterns.HEAD])
+
+    def read() -> Any:
+        drawn = _taps[series].numpy()
+        _taps[series].assign(empty)
+        return drawn[~np.isnan(drawn)]
+
+    patterns.seen.taps[series] = read
 
 
 def _plain(kind: str, given: dict[str, Any]) -> Any:
@@ -107,46 +229,16 @@ def _hook(
     sampler: Callable[[dict[str, Any]], Any], original: Any, *args: Any, **options: Any
 ) -> Any:
     in_initializer = draws.stack() and draws.stack()[-1].once
-    if not (draws.settings.sharing or in_initializer):
+    if not (draws.is_sharing() or in_initializer):
         return original(*args, **options)
     given = inspect.signature(original).bind(*args, **options)
     given.apply_defaults()
+    if isinstance(sampler, partial) and sampler.func is _plain:
+        _watch(sampler.args[0], partial(original, *args, **options))
+    seeds = [given.arguments[name] for name in SEEDS if name in given.arguments]
+    stateless = "stateless" in original.__name__
+    _call.repeats = stateless and _call.function is not None and _is_constant(seeds)
     return sampler(given.arguments)
-
-
-def _shuffle_dataset(original: Any, dataset: Any, *args: Any, **options: Any) -> Any:
-    """One order for all epochs, since releases make different numbers of iterators."""
-    if not draws.settings.sharing:
-        return original(dataset, *args, **options)
-    given = inspect.signature(original).bind(dataset, *args, **options).arguments
-    name = sites.site_name()
-    seed = zlib.crc32(f"{name}@{draws.count_call(name)}".encode()) >> 1
-    seed = seed if given.get("seed") is None else given["seed"]
-    return original(dataset, given["buffer_size"], seed=seed, reshuffle_each_iteration=False)
-
-
-def _map(original: Any, dataset: Any, map_func: Any, *args: Any, **options: Any) -> Any:
-    """A function that draws is traced again, with its element's number as the clock."""
-    before = draws.settings.made
-    with draws.drawing(draws.Drawer("map")):
-        plain = original(dataset, map_func, *args, **options)
-    if draws.settings.made == before:
-        return plain
-    key = sites.site_name()
-    key += f"@{draws.count_call(key)}"
-
-    def numbered(number: Any, element: Any) -> Any:
-        function = tf_convert(map_func, ag_ctx.ControlStatusCtx(ag_ctx.Status.ENABLED))
-        with draws.drawing(draws.Drawer(key, number, graph())):
-            return function(*element) if type(element) is tuple else function(element)
-
-    return original(dataset.enumerate(), numbered, *args, **options)
-
-
-def _from_generator(original: Any, *args: Any, **options: Any) -> Any:
-    dataset = original(*args, **options)
-    vars(dataset)[datasets.FROM_PYTHON] = True
-    return dataset
 
 
 _installed: list[bool] = []
@@ -166,6 +258,6 @@ def install() -> None:
                 wrap(module, name, partial(_hook, partial(_gamma, name == plain)))
             elif plain in SAMPLERS:
                 wrap(module, name, partial(_hook, SAMPLERS[plain]))
-    wrap(tf.data.Dataset, "shuffle", _shuffle_dataset)
-    wrap(tf.data.Dataset, "map", _map)
-    wrap(tf.data.Dataset, "from_generator", _from_generator)
+    wrap(context, "set_global_seed", _set_seed)
+    wrap(def_function.Function, "__call__", _call_function)
+    pipelines.install()

@@ -59,6 +59,7 @@ class RecordTensors(Compared):
                 Note(f"The float64 reference doesn't cover {', '.join(sorted(recorder.limits))}.")
             )
         if not self.repeats:
+            recorder.patterns()
             report_conventions(task)
 
 

@@ -30,7 +30,18 @@ class Tensor(Event, tag="tensor"):
     trained: bool
     training: bool
     own: bool
-    role: Literal["data", "weight", "output", "loss", "metric", "gradient", "update", "state"]
+    role: Literal[
+        "data",
+        "weight",
+        "output",
+        "loss",
+        "metric",
+        "gradient",
+        "update",
+        "state",
+        "pattern",
+        "spread",
+    ]
     name: str
     label: str
     shape: list[int]

@@ -169,6 +169,8 @@ class Lockstep:
         whole = MAIN_STEPS // 2 if self.workload.only_fits else 1
         rows = self.examples.take(whole * size + max(1, size // 6))
 
+        last: list[Any] = []
+
         def cut(index: int) -> Batch:
             return each(lambda leaf: leaf[index * size : (index + 1) * size], rows)
 
@@ -177,9 +179,11 @@ class Lockstep:
 
         def after(index: int, _: Any) -> None:
             run.after(self._place("fit", length(cut(index)), index + 1, training=True))
+            last[:] = [value_of(weight) for weight in self.state.trainable]
 
         hooks = {"on_train_batch_begin": before, "on_train_batch_end": after}
         self.workload.fit(self.task, "fit", hooks, **named(rows), batch_size=size)
+        run.ended(self._place("the end of fit", size, whole + 1, training=True), last)
 
 
 def _both_ends(error: Exception) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...data import patterns
 from ...data.sources import Batch
 from ...nests import numbers
 from ...observations import FILE, FLOORS, TINY, Observation, Value, Writer
@@ -65,6 +66,7 @@ class Recorder:
         expected: tuple[Expected | None, Any] = (None, None),
         rivals: dict[Any, list[Any]] | None = None,
         drawn: bool = False,
+        rounding: float = 0,
         checks: list[Comparison] | None = None,
     ) -> None:
         """`name` is the same in every pair, and `label` is for people.
@@ -96,9 +98,23 @@ class Recorder:
             drawn=drawn,
         )
         # Releases differ in whether a single output or label keeps its last axis.
-        kept = Value.of(name, tensor.label, role, value.squeeze(), floor, most=MOST_ELEMENTS)
+        kept = Value.of(name, tensor.label, role, value.squeeze(), floor, rounding, MOST_ELEMENTS)
         self._file.write(Observation(tensor.key, stage=place.entry, values=[kept]))
         self.task.emit(tensor)
+
+    def patterns(self) -> None:
+        """Record how the real initializers, samplers and shuffles have drawn so far."""
+        for seen in patterns.observations():
+            for value in seen.values:
+                self.tensor(
+                    Place("real draws", 0, None),
+                    value.role,
+                    f"{seen.key} {value.name}",
+                    value.elements[0],
+                    label=f"at {seen.file}:{seen.line}, `{seen.call}`, {value.label}",
+                    floor=value.floor,
+                    rounding=value.rounding,
+                )
 
     def nest(self, place: Place, role: Any, name: str, nest: Any, **options: Any) -> None:
         for path, value in numbers(nest, name):

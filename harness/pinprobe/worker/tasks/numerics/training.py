@@ -96,6 +96,15 @@ class Run:
                 place, "state", f"state {name}", value_of(weight), label=label(weight)
             )
 
+    def ended(self, place: Place, last: list[Any]) -> None:
+        """Record what `fit` did to the weights after its last step, as when it averages them."""
+        backend().sync(self.state.model)
+        changes = [(value_of(w) - before).ravel() for w, before in zip(self.state.trainable, last)]
+        # One figure, since releases list the weights in different orders.
+        moved = np.sqrt(sum(np.square(change, dtype="float64").sum() for change in changes))
+        label = "how far the weights move after the last step"
+        self.recorder.tensor(place, "output", "moved", moved, label=label)
+
     def _right_updates(self, gradients: dict[int, Any], step: int) -> dict[int, Any]:
         weights = self.state.trainable
         if not self.updates or self.recorder.repeat is not None:

@@ -15,6 +15,15 @@ class Shortened(Event, tag="shortened"):
 
 
 @dataclass
+class FitOrder(Event, tag="fit-order"):
+    """Whether the real shuffle of a `fit` gives each epoch a new order."""
+
+    file: str
+    line: int
+    is_new: bool
+
+
+@dataclass
 class BadReload(Event, tag="bad-reload"):
     """A load that didn't bring back what the script had saved."""
 

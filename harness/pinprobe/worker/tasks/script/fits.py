@@ -14,6 +14,7 @@ from ...data.cutting import PARTS, Cut, columns, is_table, row_count, rows
 from ...nests import each, flatten
 from . import weights as held
 from .follower import Follower, Place, Values, logged, values
+from .saving import origin
 from .shortening import thinned
 
 FIRST_STEPS = 4
@@ -22,11 +23,11 @@ PREDICTED_BATCHES = 64
 
 
 def _cut(given: dict[str, Any], count_as: str, most: int, epochs: Sequence[int] = (0,)) -> Cut:
-    """Cut the arguments in place. A dataset that was cut is read once, and not in every epoch."""
+    """Cut the arguments in place."""
     data = given.get("x")
     cut = cutting.cut(given, count_as, most, epochs)
     if datasets.is_dataset(data) and given["x"] is not data and not given.get(count_as):
-        given["x"] = given["x"].cache()
+        given["x"] = datasets.for_epochs(given["x"], len(epochs))
     return cut
 
 
@@ -37,6 +38,16 @@ def _data(given: dict[str, Any]) -> Values:
                 yield from values(
                     "data", f"the {name} that it is given", np.asarray(column), f"{name}{number}"
                 )
+
+
+def _inputs(place: Place, model: Any, given: dict[str, Any]) -> tuple[Any, ...] | None:
+    """Return all that decides a result, to pair a loaded model's result with the saved one's."""
+    if place.number > 1:
+        return None
+    data = [held.digest(value.elements) for value in _data(given)] or [id(given.get("x"))]
+    weights = sorted(held.digest(held.array(weight)) for weight in held.of_layers([model]))
+    settings = place.kind, given.get("batch_size"), given.get("steps")
+    return (origin(model), *settings, *data, *weights)
 
 
 def _told(cut: Cut, most: int, what: str) -> list[str]:
@@ -56,6 +67,7 @@ def fit(follower: Follower, place: Place, model: Any, given: dict[str, Any], cal
     progress = _Epochs(follower, place, epochs)
     with batches.restoring():
         given.setdefault("shuffle", True)
+        follower.shuffles.note(model, given, len(asked))
         cut = _cut(given, "steps_per_epoch", most, [epoch - asked.start for epoch in epochs])
         told = _told(cut, most, "steps an epoch")
         told += _cut_validation(given, min(most, 8))
@@ -94,7 +106,7 @@ def evaluate(follower: Follower, place: Place, model: Any, given: dict[str, Any]
         for text in _told(_cut(given, "steps", most), most, "steps"):
             follower.shortening.tell(f"{place.call} ran {text}")
         follower.meet(place, model, _data(given))
-        return follower.returned(place, "loss", call())
+        return follower.returned(place, "loss", call(), _inputs(place, model, given))
 
 
 def predict(follower: Follower, place: Place, model: Any, given: dict[str, Any], call: Any) -> Any:
@@ -112,7 +124,7 @@ def predict(follower: Follower, place: Place, model: Any, given: dict[str, Any],
     if cutting.is_sequence(x):
         batches.steady(x)
     follower.meet(place, model, _data(given))
-    result = follower.returned(place, "output", call())
+    result = follower.returned(place, "output", call(), _inputs(place, model, given))
     if count and shorter:
         return each(lambda leaf: rows(leaf, np.arange(count) % most), result)
     return result

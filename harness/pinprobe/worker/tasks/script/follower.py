@@ -14,8 +14,9 @@ from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ... import sites
+from ... import draws, sites
 from ...backends import backend, keras
+from ...data import patterns
 from ...nests import each, flatten, numbers
 from ...observations import MOST_ELEMENTS, Observation, Value
 from ...protocol import Gap
@@ -23,6 +24,7 @@ from ...task import Task, describe
 from . import weights as held
 from .journal import Journal
 from .shortening import Shortening
+from .shuffles import Shuffles
 
 LARGEST_RESULT = 20_000_000
 RESULT_ELEMENTS = 1 << 16
@@ -83,7 +85,11 @@ class Follower:
         self.drift: Counter[str] = Counter()
         """The steps since the weights were last made equal, by the line that takes them."""
         self._drew, self._own_results = drew, own_results
-        self._weights = held.Weights()
+        self.shuffles = Shuffles()
+        draws.settings.reshuffles = True
+        self._weights, self._slots = held.Weights(), held.Slots()
+        self._first_results: dict[tuple[Any, ...], str] = {}
+        """The key of the first observation with the same inputs."""
         self._counts: Counter[tuple[sites.Site, str]] = Counter()
         self._names: dict[tuple[sites.Site, str], str] = {}
         self._failed: set[tuple[str, int]] = set()
@@ -91,7 +97,11 @@ class Follower:
         self._owner: object = (os.getpid(), threading.get_ident())
 
     def stop(self) -> None:
+        """End the run with the patterns of its real draws."""
         self._owner = None
+        self.shuffles.probe(self.task)
+        for observation in patterns.observations():
+            self.journal.write(observation)
 
     @contextlib.contextmanager
     def entering(
@@ -140,12 +150,15 @@ class Follower:
         optimizers: Sequence[Any] | None = None,
         results: dict[str, Any] | None = None,
         text: str = "",
+        inputs: tuple[Any, ...] | None = None,
     ) -> dict[str, Any]:
         """With `optimizers`, it follows a step. Returns the leader's `results`, where they fit."""
         seen = Observation(
             f"{place.name} {stage}", place.file, place.line, place.call, stage, text=text
         )
         seen.drift, seen.unshared = max(self.drift.values(), default=0), sorted(self._drew)
+        first = self._first_results.setdefault(inputs, seen.key) if inputs else seen.key
+        seen.twin = "" if first == seen.key else first
         try:
             return self._record(seen, list(found), weights, optimizers, results or {})
         except Exception as error:  # Record an error in a hook as a gap, and let the script go on.
@@ -169,20 +182,19 @@ class Follower:
         seen.values = found
         seen.values += self._weights.values(named, now, stepped=optimizers is not None)
         slots = held.slots(optimizers or ())
+        states = {name: held.array(slot) for name, slot in slots.items()}
+        seen.values += self._slots.values(slots, states)
         results = {n: a for n, a in results.items() if a.size < LARGEST_RESULT}
         kept = {}
         if self.journal.leads:
-            kept = {**self._weights.changed(now), **results}
-            kept.update({name: held.array(slot) for name, slot in slots.items()})
+            kept = {**self._weights.changed(now), **results, **states}
         self.journal.write(seen, kept)
         self._weights.adopt(named, now, theirs)
-        held.adopt_slots(slots, theirs or {})
+        self._slots.adopt(slots, states, theirs or {})
         self.task.progress("script", self.journal.count)
         if self._own_results or not theirs:
             return {}
-        return {
-            n: theirs[n] for n in results if n in theirs and theirs[n].shape == results[n].shape
-        }
+        return {n: theirs[n] for n in results if n in theirs and held.fits(theirs[n], results[n])}
 
     def meet(self, place: Place, model: Any, data: Values = ()) -> None:
         """Compare the data and the weights with which a line starts."""
@@ -193,7 +205,7 @@ class Follower:
         if keras.precision(model) != "float32":
             self.described["precision"] = keras.precision(model)
 
-    def returned(self, place: Place, role: str, result: Any) -> Any:
+    def returned(self, place: Place, role: str, result: Any, inputs: Any = None) -> Any:
         """Record what a call returns, and give the script the leader's numbers in their place."""
         leaves = flatten(result)
         plain = {
@@ -202,7 +214,7 @@ class Follower:
             if isinstance(leaf, (float, np.floating, np.ndarray))
         }
         plain = {name: array for name, array in plain.items() if array.dtype.kind in "biuf"}
-        theirs = self.record(place, found=_described(role, result), results=plain)
+        theirs = self.record(place, found=_described(role, result), results=plain, inputs=inputs)
         replaced = {
             id(leaf): theirs.get(f"result {n} of {len(leaves)}") for n, leaf in enumerate(leaves)
         }

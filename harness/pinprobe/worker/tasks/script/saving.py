@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import os
 from collections import Counter
 from functools import partial
@@ -11,10 +12,24 @@ from typing import Any, NamedTuple
 
 from ... import sites
 from ...backends.keras import structure
+from ...data import patterns
 from ...patching import wrap, wrap_everywhere
 from . import weights as held
 from .events import BadReload
 from .follower import Follower, Place
+
+ORIGIN = "_pinprobe_origin"
+_origins = itertools.count()
+
+
+def origin(model: Any) -> int:
+    """Return a number that changes when the model is compiled, and that a loaded copy inherits."""
+    return vars(_compiled_part(model)).setdefault(ORIGIN, next(_origins))
+
+
+def _compiled_part(model: Any) -> Any:
+    """`compile` can't be hooked: Keras 3 would take it for an override, and skip it in a load."""
+    return vars(model).get("_compile_loss") or vars(model).get("compiled_loss") or model
 
 
 class _Saved(NamedTuple):
@@ -22,6 +37,7 @@ class _Saved(NamedTuple):
     changed: object
     weights: list[tuple[str, bytes]]
     """Each one's shape and type, and a digest of its value."""
+    origin: int
 
 
 def _fingerprints(weights: list[Any]) -> list[tuple[str, bytes]]:
@@ -77,7 +93,7 @@ class Saving:
             file = _file(args, options)
             if file and name != "export" and hasattr(model, "trainable_weights"):
                 found = _fingerprints(held.of_layers([model]))
-                self._saved[file[0]] = _Saved(sites.site().line, file[1], found)
+                self._saved[file[0]] = _Saved(sites.site().line, file[1], found, origin(model))
             if place:
                 self.follower.record(place)
             return result
@@ -92,9 +108,13 @@ class Saving:
 
     def _load_model(self, original: Any, *args: Any, **options: Any) -> Any:
         with self.follower.entering("load_model") as place:
-            model = original(*args, **options)
+            with patterns.unwatched():
+                model = original(*args, **options)
             if place and hasattr(model, "trainable_weights"):
-                self._loaded(place, model, _file(args, options))
+                file = _file(args, options)
+                self._loaded(place, model, file)
+                if file and file[0] in self._saved and options.get("compile", True):
+                    vars(_compiled_part(model))[ORIGIN] = self._saved[file[0]].origin
             return model
 
     def _loaded(self, place: Place, model: Any, file: tuple[str, object] | None) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
 from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from ... import draws, sites
 from ...backends.keras import optimizers, structure
 from ...nests import is_float
-from ...observations import NOISE_SHARE, Value
+from ...observations import NOISE_SHARE, Value, sample
 from ...state import value_of
 
 WEIGHT, SLOT = "weight ", "slot "
@@ -36,6 +37,15 @@ def array(weight: Any) -> Any:
     return value if value.dtype.kind == "f" else value.astype("float32")  # bfloat16
 
 
+def digest(values: Any) -> int:
+    return zlib.crc32(np.ascontiguousarray(values).data)
+
+
+def fits(theirs: Any, own: Any) -> bool:
+    """Return whether the leader's array may replace ours. Its NaN would hide that we had none."""
+    return theirs.shape == own.shape and not (np.isnan(theirs).any() and not np.isnan(own).any())
+
+
 class Weights:
     def __init__(self) -> None:
         self._known: dict[str, Any] = {}
@@ -57,11 +67,15 @@ class Weights:
     def values(
         self, weights: dict[str, Any], now: dict[str, Any], stepped: bool
     ) -> Iterator[Value]:
-        """After a step, what it changed. One that was built within the step has no start."""
+        """Yield each weight, or after a step what that changed in it."""
         renamed = {alias for name, alias in self._aliases.items() if alias != name}
         for name, weight in weights.items():
             label, value, start = structure.label(weight), now[name], self._known.get(name, ())
-            if name not in self._known and (stepped or name in renamed):
+            if name not in self._known and name in renamed:  # It has other draws on each side.
+                continue
+            if name not in self._known and stepped:  # It was built within the step.
+                about = f"the weight {label} after its first step"
+                yield Value.of(f"{name} whole", about, "adopted", value, 0.1)
                 continue
             if not stepped:
                 yield Value.of(name, f"the weight {label}", "weight", value, 1e-2)
@@ -88,11 +102,10 @@ class Weights:
         for name, weight in weights.items():
             wanted = now[name]
             if theirs is not None:
-                wanted = (
-                    draws.nudged(theirs[name]) if name in theirs else self._known.get(name, wanted)
-                )
-                if not np.array_equal(wanted, now[name]):
-                    weight.assign(wanted.astype(now[name].dtype))
+                other = draws.nudged(theirs[name]) if name in theirs else self._known.get(name)
+                if other is not None and fits(other, wanted) and not np.array_equal(other, wanted):
+                    weight.assign(other.astype(wanted.dtype))
+                    wanted = other
             self._known[name] = wanted
 
     def _name(self, weight: Any) -> str:
@@ -111,7 +124,40 @@ def slots(held: Sequence[Any]) -> dict[str, Any]:
     }
 
 
-def adopt_slots(own: dict[str, Any], theirs: dict[str, Any]) -> None:
-    for name in own.keys() & theirs.keys():
-        if tuple(own[name].shape) == theirs[name].shape:
-            own[name].assign(theirs[name])
+class Slots:
+    """The optimizers' variables for each weight, such as Adam's two averages."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Any] = {}
+        """Each one's sampled elements when the sides were last made equal."""
+
+    def values(self, own: dict[str, Any], now: dict[str, Any]) -> list[Value]:
+        """Return each one, and its change, which is far smaller in a slow average."""
+        kinds: defaultdict[tuple[str, bool], list[Value]] = defaultdict(list)
+        for name, slot in own.items():
+            label, kind = f"the optimizer's {structure.label(slot)}", name.rpartition("/")[2]
+            whole = Value.of(name, label, "adopted", now[name], 1e-30)
+            kinds[kind, False].append(whole)
+            if name in self._known:
+                change, floor = whole.elements - self._known[name], 1e-4 * _largest(whole) + 1e-30
+                about = f"the change of {label}"
+                kinds[kind, True].append(
+                    Value.of(f"{name} change", about, "adopted", change, floor)
+                )
+        for some in kinds.values():
+            floor = NOISE_SHARE * max(map(_largest, some))
+            for value in some:
+                value.floor = max(value.floor, floor)
+        return [value for some in kinds.values() for value in some]
+
+    def adopt(self, own: dict[str, Any], now: dict[str, Any], theirs: dict[str, Any]) -> None:
+        for name, slot in own.items():
+            wanted = now[name]
+            if name in theirs and fits(theirs[name], wanted):
+                wanted = theirs[name]
+                slot.assign(wanted)
+            self._known[name] = sample(wanted)
+
+
+def _largest(value: Value) -> float:
+    return float(np.abs(value.elements[np.isfinite(value.elements)]).max(initial=0))
