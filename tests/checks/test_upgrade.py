@@ -6,6 +6,7 @@ from pinprobe.checks.cells import unfinished
 from pinprobe.model.dependencies import Dependencies, Move
 from pinprobe.model.report import Cell, Coverage, Finding, KnownDifference, Listing, Row
 from pinprobe.report.upgrade import describe
+from pinprobe.report.words import plain
 
 SAME = Cell(check="script", workload="t.py", verdict="ok", summary="", compared_with=["baseline"])
 NUMERICS = SAME.model_copy(update={"check": "numerics"})
@@ -54,6 +55,21 @@ def test_an_upgrade_that_mends_todays_fault_differs():
     mended = [SAME, but(NUMERICS, known_differences=KNOWN)]
     assert upgrade(mended, findings=[WRONG]).answer == "differs"
     assert upgrade([SAME, NUMERICS], findings=[WRONG]).answer == "unknown"
+
+
+def test_todays_wrong_training_excuses_a_difference_in_that_fit_alone():
+    known = [KnownDifference(code="baseline-is-wrong", summary="Wrong today.", line=7)]
+    cells = [SAME, but(NUMERICS, known_differences=known)]
+    in_fit = but(AT_A_LINE, workload="t.py", against="baseline")
+    assert upgrade(cells, [in_fit]).answer == "differs"
+    assert upgrade(cells, [in_fit, but(in_fit, line=9)]).answer == "unsafe"
+    assert upgrade(cells, [but(in_fit, against="control")]).answer == "unsafe"
+
+
+def test_a_pair_has_wrong_results_only_if_more_than_the_baseline_says_so():
+    baseline, reference = (but(WRONG, against=who) for who in ("baseline", "reference"))
+    assert plain("diverges", [baseline, SLOWER]) == "differs from the baseline"
+    assert plain("diverges", [baseline, reference]) == "wrong results"
 
 
 def test_unknown_says_what_was_and_was_not_seen():

@@ -85,7 +85,7 @@ def _title(findings: list[Finding], op: object) -> str:
     workloads = list(dict.fromkeys(f.workload for f in findings if f.workload))
     where = f" at {first.file}:{first.line}" if first.line else ""
     where = where or (f" on {listing(workloads, MOST_NAMED)}" if workloads else "")
-    return sentence(plain(first.kind)) + where
+    return sentence(plain(first.kind, findings)) + where
 
 
 def whose(row: Row, finding: Finding, baseline: Row | None) -> str:

@@ -36,6 +36,7 @@ def _answer(row: Row, present: Row) -> Upgrade:
 
     shared = {_identity(finding) for finding in present.findings}
     wrong = [finding for finding in row.findings if finding.kind in SERIOUS | WRONG_RESULTS]
+    wrong = [finding for finding in wrong if not _is_baselines_fault(finding, row)]
     if new := [finding for finding in wrong if _identity(finding) not in shared]:
         return said("new-fault", next((finding for finding in new if finding.line), new[0]))
     if wrong:
@@ -57,6 +58,16 @@ def _answer(row: Row, present: Row) -> Upgrade:
     if slower := [finding for finding in row.findings if finding.kind == "regresses"]:
         return said("same-but-slower", slower[0])
     return said("same-results")
+
+
+def _is_baselines_fault(finding: Finding, row: Row) -> bool:
+    """Return whether it is in training that the reference shows only today's side has wrong."""
+    return (finding.kind, finding.against) == ("diverges", "baseline") and any(
+        known.code == "baseline-is-wrong" and finding.line in (None, known.line)
+        for cell in row.cells
+        for known in cell.known_differences
+        if cell.workload == finding.workload
+    )
 
 
 def _most_telling_first(row: Row) -> list[Cell]:

@@ -1,7 +1,9 @@
 """The one plain word that every format uses for each verdict, platform and pair."""
 
+from collections.abc import Iterable
+
 from pinprobe.frameworks import FRAMEWORKS
-from pinprobe.model.report import Row
+from pinprobe.model.report import Finding, Row
 
 VERDICTS = {
     "wont-install": "won't install",
@@ -24,7 +26,11 @@ PLATFORMS = {
 }
 
 
-def plain(verdict: str) -> str:
+def plain(verdict: str, findings: Iterable[Finding] = ()) -> str:
+    """Return a verdict's words. Where only the baseline says so, either may be the wrong one."""
+    witnesses = {finding.against for finding in findings if finding.kind == verdict}
+    if verdict == "diverges" and witnesses == {"baseline"}:
+        return "differs from the baseline"
     return VERDICTS.get(verdict, verdict)
 
 

@@ -65,7 +65,7 @@ class Entry:
     @property
     def mark(self) -> Mark:
         """Return its verdict. A slowdown on only some of its workloads names them."""
-        row, text = self.row, plain(self.row.verdict)
+        row, text = self.row, plain(self.row.verdict, self.row.findings)
         slow = {f.workload or "": None for f in row.findings if f.kind == row.verdict}
         if row.verdict in AGAINST_TIME and {speed.workload for speed in row.speed} > slow.keys():
             text += f" on {listing(list(slow), 2)}"
@@ -80,7 +80,10 @@ class Entry:
         link, links = self.address(cell.check, cell.workload or "all"), self.row.links
         if is_static(cell.check) and links and links.loads and cell.verdict == "not-run":
             return Mark("should load", "read", link)
-        return verdict_mark(cell.verdict, link) if cell.applies else Mark("n/a", "quiet", link)
+        if not cell.applies:
+            return Mark("n/a", "quiet", link)
+        own = (f for f in self.row.findings if (f.check, f.workload) == (cell.check, cell.workload))
+        return Mark(plain(cell.verdict, own), TONES[cell.verdict], link)
 
     def address(self, *parts: object) -> str:
         """Return a place on the page. It is made of names, so it outlasts a change of matrix."""
