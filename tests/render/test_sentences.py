@@ -10,7 +10,7 @@ from pinprobe.checks.failures import gist
 from pinprobe.model.report import Cell, Finding, Row, Speed
 from pinprobe.report.causes import causes, name_packages_at_fault, whose
 from pinprobe.report.ranking import Timings
-from pinprobe.worker.protocol import Placement
+from pinprobe.worker.protocol import Note, Placement
 from tests.checks.recorded import judged, trace
 from tests.checks.test_numerics import tensor
 from tests.checks.test_speed import profile, timings
@@ -186,3 +186,9 @@ def test_a_finding_names_the_package_at_fault_and_keeps_its_blame(blames, new, p
     row = pair("new", baseline="old", findings=[found], **new)
     name_packages_at_fault(row, [pair("old"), row])
     assert (row.findings[0].blames, row.findings[0].at_fault) == (blames, package)
+
+
+def test_a_script_that_crashed_is_not_said_to_have_run_to_its_end():
+    failure = {"cause": "exception", "phase": "script", "message": "ValueError: no"}
+    cell = judged("script", trace(Note("It began."), failure=failure)).cell
+    assert "to its end" not in cell.model_dump_json()

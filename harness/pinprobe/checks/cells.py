@@ -102,6 +102,8 @@ def _judge(result: Result) -> Judgement:
         judgement.gaps.append(Gap("nothing-measured"))
     if unhidden:
         judgement.gaps.insert(0, Gap("plugin-not-hidden"))
+    if failure:  # What stopped was not checked to run to its end.
+        judgement.gaps = [gap for gap in judgement.gaps if gap.code != "only-finite"]
     if failure and (excuse := failures.excuse(failure) or failures.everywhere(result, failure)):
         file, line = failures.location(result, failure) or (None, None)
         judgement.gaps.insert(0, replace(excuse, file=file, line=line))

@@ -14,7 +14,7 @@ from pinprobe.model.record import Machine, Race
 
 Verdict = Kind | Literal["ok", "measured", "inconclusive", "not-run"]
 UpgradeAnswer = Literal["safe", "slower", "differs", "unsafe", "unknown"]
-Question = Literal["install", "upgrade", "environment"]
+Asked = Literal["install", "upgrade", "environment"]
 Mark = Literal["agrees", "differs", "fails", "not compared", "not reached"]
 
 
@@ -261,7 +261,7 @@ class Recommendation(Model):
 
 class Report(Model):
     schema_version: Literal[1] = 1
-    question: Question = Field("install", description="That of `run`, `compare` or `doctor`.")
+    question: Asked = Field("install", description="That of `run`, `compare` or `doctor`.")
     recommended: str | None = None
     pairs: list[Row]
     recommendation: Recommendation

@@ -57,7 +57,7 @@ def causes(row: Row, baseline: Row | None) -> list[Cause]:
 
 
 def _shared_ops(row: Row) -> dict[int, str]:
-    """For failed op tests, the op that most of them ran: the plugin's own, where there is one."""
+    """Return for each failed op test the op that most such tests ran, the plugin's first."""
     left = {
         number: {op for op in finding.ops if op in row.plugin_ops} or set(finding.ops)
         for number, finding in enumerate(row.findings)
@@ -89,7 +89,7 @@ def _title(findings: list[Finding], op: object) -> str:
 
 
 def whose(row: Row, finding: Finding, baseline: Row | None) -> str:
-    """The framework is named only where it is what differs, or where nothing else can be."""
+    """Return whose fault a finding is, or else what differs from a baseline that lacks it."""
     framework = FRAMEWORKS[row.backend].title
     if finding.blames is None or finding.kind == "plugin-idle":
         return ""
@@ -149,7 +149,7 @@ def _is_free_of(baseline: Row, finding: Finding) -> bool:
 
 
 def differences(row: Row, baseline: Row) -> Iterator[str]:
-    """Likeliest causes first, less the pair's own plugin."""
+    """Yield what differs from the baseline apart from the plugin, likeliest cause first."""
 
     def framework(each: Row) -> str:
         return f"{FRAMEWORKS[each.backend].title} {framework_version(each)}"

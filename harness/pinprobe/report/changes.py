@@ -37,7 +37,7 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
 
 
 def _matched(before: list[Row], after: list[Row]) -> Iterator[tuple[str, Row | None, Row | None]]:
-    """A pair's row goes with that of the same machine, or failing that, of another."""
+    """Match a pair's rows of two runs: those of the same machine first, and then the rest."""
     sides: defaultdict[str, tuple[dict[str, Row], dict[str, Row]]] = defaultdict(lambda: ({}, {}))
     for side, rows in enumerate((before, after)):
         for row in rows:
@@ -50,7 +50,7 @@ def _matched(before: list[Row], after: list[Row]) -> Iterator[tuple[str, Row | N
 
 
 def _facts(row: Row, with_variables: bool) -> Facts:
-    """Findings go by kind and place, since their figures vary from run to run."""
+    """Return a row's facts. Findings are known by kind and place, since figures vary."""
     facts: Facts = {("check", _place(c.check, c.workload)): c.verdict for c in row.cells}
     for finding in row.findings:
         place = finding.phase if finding.kind == "wrong-op" else finding.workload

@@ -15,7 +15,7 @@ from pinprobe.environments.variables import device_variables
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
-from pinprobe.model.report import Question, Report, Row
+from pinprobe.model.report import Asked, Report, Row
 from pinprobe.report import causes, upgrade, words
 from pinprobe.report.ranking import Timings
 from pinprobe.report.recommend import install_command, recommend
@@ -97,7 +97,7 @@ def collect(
     )
 
 
-def _question(matrix: Matrix) -> Question:
+def _question(matrix: Matrix) -> Asked:
     """Return what a matrix asks. `doctor`'s has no tables; `compare`'s starts with `current`."""
     if not matrix.file.pair and not matrix.file.grid:
         return "environment"

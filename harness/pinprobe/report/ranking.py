@@ -54,7 +54,7 @@ class Timings:
         return digest([str(cell.date) for cell in cells if cell.workload == workload])
 
     def against(self, other: str, workload: str) -> dict[str, Ratio]:
-        """Each pair's time over `other`'s, by the shortest chain."""
+        """Return each pair's time over `other`'s, by the shortest chain of ratios."""
         found, pending = {other: Ratio(0, 0)}, [other]
         for near in pending:
             for far, step in self._ratios[near, workload].items():
@@ -65,7 +65,7 @@ class Timings:
         return found
 
     def tables(self, first: str | None) -> list[SpeedTable]:
-        """For each workload, every pair against `first`, or against the one with most ratios."""
+        """Return each workload's times against `first`, or against the pair with most ratios."""
         tables = []
         for workload in dict.fromkeys(workload for _, workload in self.seconds):
             rows = [row for row in self.rows.values() if (row.id, workload) in self.seconds]
@@ -113,7 +113,7 @@ class Ranking:
         return max((row for row in level if row.backend == level[0].backend), key=_newness)
 
     def to_time(self) -> list[Race]:
-        """One race for each group of pairs that no chain connects with the first pair."""
+        """Return one race for each group of pairs that no chain connects with the first."""
         wanted, first = [], self.rows[0].id
         for workload in self.workloads:
             reached = set(self.timings.against(first, workload))
@@ -175,7 +175,7 @@ class Ranking:
             yield standing
 
     def _against(self, other: Row) -> dict[str, Ratio]:
-        """The geometric mean over the workloads, for the pairs that were timed on all of them."""
+        """Return the geometric mean of each pair's ratios, if it was timed on every workload."""
         if other.id not in self._known:
             each = [self.timings.against(other.id, workload) for workload in self.workloads]
             self._known[other.id] = {other.id: Ratio(0, 0)} | {

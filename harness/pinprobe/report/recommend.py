@@ -20,13 +20,13 @@ AGAINST_TIME = ("regresses", "slower-than-cpu")
 SERIOUS = set(KINDS[: KINDS.index("leaks") + 1])
 WRONG_RESULTS = {"wrong-op", "replica-mismatch"}
 DECISIVE = ("keras", "numpy", "protobuf", "jaxlib")
-"""Left free, these would drift away from what was probed."""
+"""The install command pins these too, since their newer releases change results."""
 
 
 def recommend(
     rows: list[Row], timings: Timings, checks: Sequence[str], find_links: Sequence[str]
 ) -> tuple[Row | None, Recommendation]:
-    """`rows` are those of this machine."""
+    """Return the best of this machine's rows, if one has earned it, and the advice to give."""
     ran = [row for row in rows if _ran(row)]
     sound = [row for row in ran if not row.kinds & SERIOUS]
     if not sound:
@@ -83,7 +83,7 @@ def _name(text: str) -> str:
 
 
 def _exact(text: str, row: Row) -> str:
-    """With its extras, as in mlx[cpu]."""
+    """Return a requirement pinned to its locked version, with its extras, as in mlx[cpu]."""
     version = row.lock.get(_name(text), "@")
     if text.startswith("/") or version.startswith("@"):
         return text

@@ -37,7 +37,7 @@ def bare_row(pair: Pair, reason: str | None = None) -> Row:
 
 
 def judge_pair(pair: Pair, state: State, present: Present, peers: Sequence[Row] = ()) -> Row:
-    """`peers` are the other pairs' rows on the same machine, judged without any."""
+    """Return a pair's row. `peers` are this machine's other rows, each judged without peers."""
     row = bare_row(pair)
     problem = state.latest.problem
     results = sorted(state.results.values(), key=lambda result: place(result.check))
@@ -127,7 +127,7 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
 
 
 def _imports(row: Row, state: State, results: list[Result]) -> None:
-    """One finding for the import, from a real one if there was any, else from the binaries."""
+    """Keep one finding for the import: that of a real import, or else that of the binaries."""
     failed = [finding for finding in row.findings if finding.kind == "wont-load"]
     row.findings = [f for f in row.findings if f.kind != "wont-load"] + failed[:1]
     lacking = state.built.lock.lacking if state.built.lock else []

@@ -51,7 +51,7 @@ def _load(model: type[M], path: Path) -> M:
 
 
 def _row(record: Record) -> Row:
-    """Judged as things stood when it ran."""
+    """Return a record's row, judged with the pins and workloads that it ran with."""
     present = Present(
         pins={result.baseline_id or "": result.baseline_pins for result in record.results},
         code=lambda result: result.code,

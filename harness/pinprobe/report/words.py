@@ -48,13 +48,13 @@ def timed(ratio: float, interval: tuple[float, float]) -> str:
 
 
 def machine_of(platform: str | None) -> str:
-    """As in "This pair is for a Mac with Apple silicon"."""
+    """Return a platform as a sentence names it, as in "for a Mac with Apple silicon"."""
     name = PLATFORMS.get(platform or "", platform or "this machine")
     return f"a Mac with {name}" if platform == "macos-arm64" else name
 
 
 def title(row: Row) -> str:
-    """As in "TensorFlow 2.14 + tensorflow-metal 1.1.0, Apple silicon"."""
+    """Return a name such as "TensorFlow 2.14 + tensorflow-metal 1.1.0, Apple silicon"."""
     name = f"{FRAMEWORKS[row.backend].title} {_version(row, row.backend, row.tensorflow)}"
     if row.backend != "tensorflow":
         name = f"Keras {row.lock.get('keras', '3')} on {name}"
@@ -64,7 +64,7 @@ def title(row: Row) -> str:
 
 
 def _version(row: Row, package: str, pinned: str) -> str:
-    """A pin may be a range or a path."""
+    """Return the pinned version, or the locked one where the pin is a range or a path."""
     locked = (v for name, v in row.lock.items() if name.startswith(package) and v[0] != "@")
     return (
         pinned

@@ -23,7 +23,7 @@ LARGEST = 200_000_000
 
 
 def new_run_id() -> str:
-    """Ids sort by time."""
+    """Return a new id, which sorts after every earlier one."""
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}"
 
 
@@ -68,7 +68,7 @@ class Stored:
 
 
 def locate(folders: Sequence[Path]) -> defaultdict[str, list[Path]]:
-    """Each pair's record files."""
+    """Return each pair's record files."""
     paths = defaultdict(list)
     for folder in dict.fromkeys(folder.resolve() for folder in folders):
         for path in sorted(folder.glob(f"runs/*/*/{RECORD}")):
@@ -81,7 +81,7 @@ def load(folders: Sequence[Path]) -> Stored:
 
 
 def read(paths: Sequence[Path]) -> Stored:
-    """Records are data: nothing in them is run, and nothing in them names a file to write."""
+    """Return the records in these files, and what is wrong with those that can't be read."""
     stored = Stored()
     for path in paths:
         try:

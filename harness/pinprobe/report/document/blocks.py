@@ -54,7 +54,7 @@ class Code(Block):
 
 
 @dataclass(frozen=True)
-class Grid(Block):
+class Tabular(Block):
     columns: Sequence[str | Mark]
     rows: Sequence[Sequence[str | Mark]]
     role: Literal["figures", "overview", "pairs", "releases", "facts"] = "figures"
@@ -96,7 +96,7 @@ def down_to(depth: Depth, blocks: Iterable[Block]) -> list[Block]:
         if isinstance(block, Section):
             block = replace(block, blocks=down_to(depth, block.blocks))
         match block:
-            case Text("") | Bullets([]) | Code("") | Grid(rows=[]) | Section(blocks=[]):
+            case Text("") | Bullets([]) | Code("") | Tabular(rows=[]) | Section(blocks=[]):
                 continue
         kept.append(block)
     return kept

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pinprobe.model.changes import Change, Changes, PairChanges
-from pinprobe.report.document.blocks import Block, Grid, Section, Text
+from pinprobe.report.document.blocks import Block, Section, Tabular, Text
 from pinprobe.support.units import listing
 
 TIMES = "Times are not compared: those of different runs say nothing about a pair."
@@ -14,7 +14,7 @@ def blocks(changes: Changes) -> Iterator[Block]:
     both = [pair for pair in changes.changed if pair.before and pair.after]
     for pair in both:
         rows = [_line(change) for change in pair.changes]
-        yield Section(_title(pair), [Grid(["what", "before", "after"], rows)])
+        yield Section(_title(pair), [Tabular(["what", "before", "after"], rows)])
     groups = {
         "Only in the first": [pair.id for pair in changes.changed if not pair.after],
         "Only in the second": [pair.id for pair in changes.changed if not pair.before],

@@ -7,7 +7,16 @@ from pinprobe.model.report import Cell, Finding, Row, Speed
 from pinprobe.report.causes import Cause
 from pinprobe.report.document import plots
 from pinprobe.report.document.answers import folded, limits, unchecked
-from pinprobe.report.document.blocks import Block, Bullets, Code, Depth, Grid, Mark, Section, Text
+from pinprobe.report.document.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Depth,
+    Mark,
+    Section,
+    Tabular,
+    Text,
+)
 from pinprobe.report.document.pairs import TONES, Entry, source_of, told
 from pinprobe.report.words import count, machine_of, plain, timed
 from pinprobe.support.units import duration, size
@@ -80,7 +89,7 @@ def _cell(entry: Entry, cell: Cell, most_points: int) -> Section:
     row, mark = entry.row, entry.cell_mark(cell)
     is_timed = cell.check in CHECKS and CHECKS[cell.check].timed
     speeds = [speed for speed in row.speed if is_timed and speed.workload == cell.workload]
-    tables = [(table.title, Grid(table.columns, table.rows)) for table in cell.tables]
+    tables = [(table.title, Tabular(table.columns, table.rows)) for table in cell.tables]
     tables = [("Each call's time", _calls(row, speeds)), *tables] if speeds else tables
     role = "more open" if mark.tone in ("bad", "poor") else "more"
     gaps = [f"Not fully checked: {gap}" for gap in cell.gaps if gap != cell.summary]
@@ -99,7 +108,7 @@ def _cell(entry: Entry, cell: Cell, most_points: int) -> Section:
     return Section(cell.workload or "", blocks, "cell", mark.link, mark, note)
 
 
-def _calls(row: Row, speeds: list[Speed]) -> Grid:
+def _calls(row: Row, speeds: list[Speed]) -> Tabular:
     alone = "without the plugin" if row.backend == "tensorflow" else "on the CPU"
     rows = [
         [
@@ -112,7 +121,9 @@ def _calls(row: Row, speeds: list[Speed]) -> Grid:
         ]
         for speed in speeds
     ]
-    return Grid(["call", "against", "ratio (range)", "outcome", "a step", "the first call"], rows)
+    return Tabular(
+        ["call", "against", "ratio (range)", "outcome", "a step", "the first call"], rows
+    )
 
 
 def _identity(entry: Entry) -> Iterator[Block]:
@@ -140,13 +151,15 @@ def _identity(entry: Entry) -> Iterator[Block]:
         sides = [{"Python": each.python or ""} | each.lock for each in (row, baseline)]
         names = sorted(sides[0].keys() | sides[1].keys())
         rows = [[name, *(side.get(name, "absent") for side in sides)] for name in names]
-        grid = Grid(["package", row.id, baseline.id], [line for line in rows if line[1] != line[2]])
+        grid = Tabular(
+            ["package", row.id, baseline.id], [line for line in rows if line[1] != line[2]]
+        )
         yield folded(f"Packages that differ from the baseline's ({len(grid.rows)})", grid)
     yield folded("Every package", Code("\n".join(map(" ".join, row.lock.items()))))
 
 
-def _facts(facts: dict[str, str | None]) -> Grid:
-    return Grid(["", ""], [[term, text] for term, text in facts.items() if text], "facts")
+def _facts(facts: dict[str, str | None]) -> Tabular:
+    return Tabular(["", ""], [[term, text] for term, text in facts.items() if text], "facts")
 
 
 def _keywords(entry: Entry) -> str:

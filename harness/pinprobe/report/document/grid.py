@@ -5,8 +5,7 @@ import re
 from itertools import groupby
 
 from pinprobe.model.links import Cell, Grid
-from pinprobe.report.document import blocks as parts
-from pinprobe.report.document.blocks import Block, Mark, Section, Text
+from pinprobe.report.document.blocks import Block, Mark, Section, Tabular, Text
 
 _LEGEND = (
     "Read from the binaries, not run. yes: the plugin finds every library and symbol that it "
@@ -51,16 +50,16 @@ def blocks(grid: Grid) -> list[Block]:
         f"{number}. {text} {', '.join(map(_code, names))}".rstrip()
         for (text, names), number in notes.items()
     ]
-    table = parts.Grid(["TensorFlow", *labels.values()], marks, "releases")
+    table = Tabular(["TensorFlow", *labels.values()], marks, "releases")
     title = f"TensorFlow and {', '.join(plugins)} on {grid.platform}"
     return [
         Section(title, [table, Text(_LEGEND), *map(Text, told)]),
-        Section("The pairs that link", [parts.Grid(head, links)]),
+        Section("The pairs that link", [Tabular(head, links)]),
     ]
 
 
 def _label(cell: Cell, row: list[Cell]) -> str:
-    """The version, with as much more as tells it from the other columns."""
+    """Return a column's name: the version, with whatever tells it from the others."""
     if sum(other.plugin_distribution == cell.plugin_distribution for other in row) == len(row):
         twins = sum(other.plugin == cell.plugin for other in row)
         return cell.plugin if twins == 1 else cell.plugin_pin

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pinprobe.model.inventory import Cleaned, Folder, Inventory
-from pinprobe.report.document.blocks import Block, Grid, Section, Text
+from pinprobe.report.document.blocks import Block, Section, Tabular, Text
 from pinprobe.report.document.pairs import NOTHING
 from pinprobe.report.words import count
 from pinprobe.support.units import size
@@ -20,7 +20,7 @@ def blocks(inventory: Inventory) -> Iterator[Block]:
         for pair in inventory.pairs
     ]
     columns = ["pair", "pins", "Python", "platform", "environment"]
-    yield Section("Pairs", [Grid(columns, rows)])
+    yield Section("Pairs", [Tabular(columns, rows)])
     own = {pair.environment.path: pair.environment for pair in inventory.pairs if pair.environment}
     yield Text(f"This matrix has {_count(list(own.values()), 'environment')}.")
     if others := inventory.other_environments:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.report import Report
 from pinprobe.report.document import answers, evidence, plots, tables
-from pinprobe.report.document.blocks import Block, Bullets, Depth, Grid, Mark, Section, Text
+from pinprobe.report.document.blocks import Block, Bullets, Depth, Mark, Section, Tabular, Text
 from pinprobe.report.document.pairs import WORST_FIRST, Entry, entries, told
 from pinprobe.report.words import count
 
@@ -110,8 +110,8 @@ def _about(report: Report, shown: Sequence[Entry]) -> Section:
     questions = [[name, CHECKS[name].question] for name in tables.checks(shown)]
     blocks = [
         Bullets([text.format(date=report.date) for text in ABOUT]),
-        Grid(["check", "its question"], questions, "facts"),
-        Grid(["mark", "its meaning"], KEY, "facts", depth=Depth.EVIDENCE),
+        Tabular(["check", "its question"], questions, "facts"),
+        Tabular(["mark", "its meaning"], KEY, "facts", depth=Depth.EVIDENCE),
     ]
     return Section("About this report", blocks, address="about", depth=Depth.SUMMARY)
 

@@ -10,7 +10,7 @@ from packaging.version import InvalidVersion, Version
 from pinprobe.checks.registry import CHECKS
 from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.report import Report, SpeedTable
-from pinprobe.report.document.blocks import Block, Depth, Grid, Mark, Section, Text
+from pinprobe.report.document.blocks import Block, Depth, Mark, Section, Tabular, Text
 from pinprobe.report.document.pairs import NOTHING, Entry, verdict_mark
 from pinprobe.report.words import PLATFORMS, plain, timed
 from pinprobe.support.units import duration, listing
@@ -27,7 +27,7 @@ def checks(shown: Sequence[Entry]) -> list[str]:
     return [name for name in CHECKS if name in done]
 
 
-def overview(shown: Sequence[Entry]) -> Grid:
+def overview(shown: Sequence[Entry]) -> Tabular:
     """Return each pair's verdict, and its worst in each check."""
     names = checks(shown)
     rows = [
@@ -36,7 +36,7 @@ def overview(shown: Sequence[Entry]) -> Grid:
         for entry in shown
     ]
     columns = [Mark(name, about=CHECKS[name].question) for name in names]
-    return Grid(["pair", "result", *columns], rows, "overview")
+    return Tabular(["pair", "result", *columns], rows, "overview")
 
 
 def releases(shown: Sequence[Entry]) -> Iterator[Section]:
@@ -51,7 +51,7 @@ def releases(shown: Sequence[Entry]) -> Iterator[Section]:
         marks = {(entry.row.tensorflow, entry.row.plugin): entry.mark for entry in worst}
         rows = [[Mark(d), *(marks.get((d, a), Mark(NOTHING)) for a in across)] for d in down]
         name = FRAMEWORKS[own[0].row.backend].title
-        grid = Grid([name, *across], rows, "releases")
+        grid = Tabular([name, *across], rows, "releases")
         yield Section(f"{name} against {plugin}", [grid], depth=Depth.SUMMARY)
 
 
@@ -72,7 +72,7 @@ def sweeps(shown: Sequence[Entry]) -> Iterator[Section]:
                 for t in cell.trainings
             }
             rows.append([entry.label, *(marks.get(size, Mark(NOTHING)) for size in sizes)])
-        grid = Grid(["pair", *(f"batch {size}" for size in sizes)], rows, "pairs")
+        grid = Tabular(["pair", *(f"batch {size}" for size in sizes)], rows, "pairs")
         yield Section(f"Training of {workload} by batch size", [grid], depth=Depth.SUMMARY)
 
 
@@ -106,7 +106,7 @@ def _winner(report: Report) -> str:
     return f"{text} on {' and '.join(first.seconds)}{doubt}."
 
 
-def _times(report: Report, tables: Sequence[SpeedTable], shown: Sequence[Entry]) -> Grid:
+def _times(report: Report, tables: Sequence[SpeedTable], shown: Sequence[Entry]) -> Tabular:
     """Return a column for each workload. A pair that was timed against another one names it."""
     against, texts = tables[0].against, defaultdict[str, dict[str, str]](dict)
     for table in tables:
@@ -133,7 +133,7 @@ def _times(report: Report, tables: Sequence[SpeedTable], shown: Sequence[Entry])
             [named[name].label, named[name].mark] if name in named else [Mark(name), Mark(NOTHING)]
         )
         rows.append([*start, *(texts[name].get(column, NOTHING) for column in columns)])
-    return Grid(["pair", "result", *columns], rows, "pairs")
+    return Tabular(["pair", "result", *columns], rows, "pairs")
 
 
 def _release_order(text: str) -> tuple[Version, str]:

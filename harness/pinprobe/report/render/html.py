@@ -66,7 +66,7 @@ def _pack(data: bytes, effort: int = 6) -> Markup:
 
 @cache
 def _plotly() -> Markup:
-    """The browser draws the charts, so plotly's Python side is never imported."""
+    """Return plotly's JavaScript, compressed, without importing its Python package."""
     spec = find_spec("plotly")
     assert spec and spec.origin
     return _pack(

@@ -60,7 +60,7 @@ def _cell_case(entry: Entry, cell: Cell) -> Element:
 
 
 def _pair_cases(entry: Entry) -> Iterator[Element]:
-    """What is true of the pair as a whole, and so has no cell."""
+    """Yield the cases for what is true of the whole pair, and so has no cell."""
     row = entry.row
     loose = [f for f in row.findings if not any(_belongs(f, cell) for cell in row.cells)]
     for kind in dict.fromkeys(finding.kind for finding in loose):

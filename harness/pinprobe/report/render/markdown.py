@@ -8,9 +8,9 @@ from pinprobe.report.document.blocks import (
     Bullets,
     Code,
     Depth,
-    Grid,
     Mark,
     Section,
+    Tabular,
     Text,
     as_mark,
     down_to,
@@ -36,7 +36,7 @@ def _paragraphs(blocks: Iterable[Block], level: int) -> Iterator[str]:
                 yield "\n".join(f"- {_prose(item)}" for item in items)
             case Code(text, language):
                 yield code_block(text, language)
-            case Grid(columns, rows):
+            case Tabular(columns, rows):
                 head = [markdown(as_mark(column).text) for column in columns]
                 lines = [
                     head,

@@ -12,9 +12,9 @@ from pinprobe.report.document.blocks import (
     Bullets,
     Code,
     Depth,
-    Grid,
     Mark,
     Section,
+    Tabular,
     Text,
     as_mark,
     down_to,
@@ -50,7 +50,7 @@ def _print(blocks: Sequence[Block], out: Console, indent: str) -> None:
                 start = "" if "<<" in text else f"{indent}  "
                 for line in text.splitlines():
                     out.print(Styled(start + printable(line), "bold"), soft_wrap=True)
-            case Grid():
+            case Tabular():
                 _table(block, out)
             case Section():
                 if number and not indent:
@@ -69,7 +69,7 @@ def _sentence(text: str, style: str, out: Console, first: str, rest: str) -> Non
         out.print(Styled(rest if number else first) + line, soft_wrap=True)
 
 
-def _table(grid: Grid, out: Console) -> None:
+def _table(grid: Tabular, out: Console) -> None:
     """Print a table. One too wide for the screen is split, with its first column repeated."""
     lines = [[*map(as_mark, line)] for line in (grid.columns, *grid.rows)]
     if grid.role == "overview" and sum(_widths(lines)) > out.width:

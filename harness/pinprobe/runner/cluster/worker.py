@@ -17,7 +17,7 @@ from pinprobe.runner.job import Job, Listener
 from pinprobe.runner.session import Session, run_folder
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
-from pinprobe.support.privacy import public, scrub
+from pinprobe.support.privacy import hide_in_json, public, scrub
 from pinprobe.support.processes import Cancelled
 
 TICK = 0.2
@@ -126,7 +126,7 @@ def perform(run: str, pair: str, step: Step, slots: Slots) -> str:
         answer = StepResult()
     except OSError as error:
         answer = StepResult(error=scrub(str(error)))
-    return answer.model_dump_json()
+    return hide_in_json(answer.model_dump_json())  # Only this side has read the workloads.
 
 
 def _take_logs(job: Job) -> dict[Side, str]:
