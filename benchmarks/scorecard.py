@@ -36,10 +36,13 @@ FAULTS = {
 UPGRADES = {
     "embedding-adam": ("tensorflow-cpu==2.21.0 numpy>=2", "differs"),
     "fixed-by-upgrade": ("tensorflow-cpu==2.21.0 numpy>=2", "differs"),
+    "metrics-file": ("tensorflow-cpu==2.21.0 numpy>=2", "unsafe"),
+    "many-prints": ("numpy==1.26.3", "unsafe"),
+    "subprocess": ("numpy==1.26.3", "unsafe"),
 }
 """Projects in tests/upgrades/, each with a candidate and the right answer of `compare`."""
-PLANTED = {"random-pattern": "base"}
-"""Matrices in tests/planted/, each with its one sound pair. All the others diverge."""
+PLANTED = {"random-pattern": "base", "what-it-leaves": "base"}
+"""Matrices in tests/planted/, each with its one sound pair. The others diverge or crash."""
 WORKLOADS = ("dropout", "batchnorm", "embedding", "two_heads", "loop")
 UNAFFECTED = [("wrong-gradient", "saved_model.py"), ("wrong-forward", "transformer.py")]
 """One never trains. The other's only ReLU has three axes, and the plugin drops those with two."""
@@ -96,7 +99,9 @@ def planted(name: str, project: Project) -> Iterator[Score]:
         if pair == PLANTED[name]:
             yield healthy(f"{name}, {pair}", row["verdict"], str(row["findings"]))
         else:
-            yield fault(f"{name}, {pair}", row, "diverges")
+            yield fault(
+                f"{name}, {pair}", row, "crashes" if row["verdict"] == "crashes" else "diverges"
+            )
 
 
 def plugin_faults(project: Project) -> Iterator[Score]:

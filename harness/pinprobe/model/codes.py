@@ -12,6 +12,7 @@ from pinprobe.model.sentences import fill
 from pinprobe.worker.protocol import Gap
 
 _AT_STEP = "in {phase}< at step {step}>"
+_AT = "<{file}:{line}: >"
 _CALLER = "<, called from line {caller}>"
 _AT_BATCH = "At batch size {batch_size}, the loss"
 _OP = "{phase}< ({mode} mode, {direction}, {dtype}, {shapes})>"
@@ -41,6 +42,33 @@ FINDINGS: dict[str, tuple[Kind, str]] = {
     # numerics and script
     "value-differs": ("diverges", "{where}{what}."),
     "call-fails": ("crashes", "{what}: {error}."),
+    # What a script leaves
+    "exits-early": ("diverges", _AT + "the script exits at this line, but not {who}."),
+    "witness-exits-early": (
+        "diverges",
+        _AT + "the script goes on past this line, and exits {who}.",
+    ),
+    "exception-caught": (
+        "diverges",
+        _AT + "it raises an exception that line {caught_at} handles, and none {who}: {error}.",
+    ),
+    "other-lines-run": (
+        "diverges",
+        _AT + "the script takes another path: <line {here} runs here, and not {who}>"
+        "<line {there} runs {who}, and not here>.",
+    ),
+    "text-differs": ("diverges", _AT + "<line {row} of >its output is {ours}, and {theirs} {who}."),
+    "file-differs": (
+        "diverges",
+        _AT + "<row {row} of ><`{key}` in >{name} is {ours}, and {theirs} {who}.",
+    ),
+    "array-differs": ("diverges", _AT + "in {name}, {what}."),
+    "keys-differ": (
+        "diverges",
+        _AT + "{name} has other keys than {who}<. It lacks {lost:list}><. It gains {new:list}>.",
+    ),
+    "file-not-written": ("diverges", _AT + "{name} is {verb} {who}, and not here."),
+    "file-added": ("diverges", _AT + "{name} is {verb} here, and not {who}."),
     # convergence
     "loss-not-finite": ("diverges", f"{_AT_BATCH} is NaN or infinite in epoch {{epoch}}."),
     "loss-climbs": (
@@ -158,6 +186,15 @@ OPEN_GAPS: dict[str, str] = {
     "hook-failed": "pinprobe could not follow {where}: {error}",
     "lines-on-one-side": "Run only here or only {who}, and so not compared: {places:list}.",
     "witness-not-followed": "The {witness} could not be followed to the end. {why}",
+    # What a script leaves
+    "child-process": (
+        _AT + "it starts a process< (`{command}`)> that may train a model, which wasn't followed. "
+        "Only a new NaN or a lost file would show."
+    ),
+    "not-read": _AT + "{name} could not be compared, since {why}.",
+    "all-output-varies": (
+        "Most of what it prints and writes differs between two runs {who} too, at {places:list}."
+    ),
     # The other checks
     "no-training": "It trained at no batch size of the sweep.",
     "op-not-measured": "The op test {name} could not be measured: {error}",
@@ -204,6 +241,13 @@ LIMITS: dict[str, str] = {
         "At {places:list}, much differs between two runs {who} too, and so was not compared: "
         "{names:list}."
     ),
+    # What a script leaves
+    "branches-on-setup": _AT + "it asks about its {about}, and takes another branch {who}.",
+    "output-varies": (
+        "What it prints or writes at {places:list} changes by chance, and was only checked for NaN."
+    ),
+    "file-by-name": _AT + "{name} was compared only by its name, since {why}.",
+    "workers-output": _AT + "what its worker processes print was not compared.",
     # The other checks
     "one-batch-size": "The data can't be batched anew, so it trained at {size} only.",
     "loss-compared-roughly": (
@@ -250,6 +294,9 @@ KNOWN_DIFFERENCES: dict[str, str] = {
     "baseline-gives-nan": "{file}:{line}, `{call}`: it gives NaN {who}, and numbers here.",
     "baseline-is-wrong": (
         "In {phase} {who}, `{tensor}` disagrees with the float64 reference. Here it agrees."
+    ),
+    "exception-gone": (
+        _AT + "it no longer raises the exception that line {caught_at} handles {who}: {error}."
     ),
 }
 """The results differ from a witness's, and the pair is not at fault."""

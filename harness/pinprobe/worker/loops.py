@@ -18,6 +18,8 @@ from .patching import wrap
 
 NAME = "__pinprobe__"
 _NOT_IN_A_LAMBDA = ("Yield", "YieldFrom", "Await", "NamedExpr")
+rewrites: list[Callable[[ast.Module, str], None]] = []
+"""Each may change the tree of a user's file, given with its name, before its loops are."""
 
 
 class Loops:
@@ -50,6 +52,8 @@ def compile_source(source: str, filename: str) -> types.CodeType:
     tree = ast.parse(source, filename)
     if NAME in vars(builtins):
         vars(builtins)[NAME].compiled(source)
+        for rewrite in rewrites:
+            rewrite(tree, filename)
         tree = ast.fix_missing_locations(_Rewrite().visit(tree))
     return compile(tree, filename, "exec", dont_inherit=True)
 

@@ -54,9 +54,13 @@ def site() -> Site:
     frame = users_frame()
     if frame is None:
         return Site("", 0)
-    # Pythons differ in which line of a long statement they say is running.
-    starts = _statements(frame.f_code.co_filename)
-    return Site(frame.f_code.co_filename, starts[bisect.bisect(starts, frame.f_lineno) - 1])
+    return Site(frame.f_code.co_filename, statement(frame.f_code.co_filename, frame.f_lineno))
+
+
+def statement(filename: str, line: int) -> int:
+    """Return the first line of a statement. Pythons differ in which they say is running."""
+    starts = _statements(filename)
+    return starts[bisect.bisect(starts, line) - 1]
 
 
 def users_frame() -> FrameType | None:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pinprobe.checks import conventions, failures
 from pinprobe.checks.judgement import Judgement, blame, side_label, side_name
+from pinprobe.checks.script.leaving import judge as leaving
 from pinprobe.checks.script.record import Source
 from pinprobe.comparison.record import Apart, Line, Reached
 from pinprobe.comparison.tolerances import widest
@@ -40,6 +41,7 @@ def judge(result: Result) -> Judgement:
     judgement.findings = _causes(found, lines)
     for side, compared in lines.items():
         _coverage(result, side, compared, reached, judgement)
+    left = leaving.judge(result, judgement, _how)
     conventions.explain(result, judgement)
     judgement.differences += _other_orders(result)
     if cuts := result.subject.of(Shortened):
@@ -47,11 +49,12 @@ def judge(result: Result) -> Judgement:
         judgement.differences.append(f"The script was shortened: {told}. {HIDES}")
     judgement.differences += [EQUAL_DRAWS] if lines else []
     events = sum(line.events for line in reached.values())
-    judgement.passed = f"It ran to its end, through {events:,} events at {len(reached)} lines"
+    judgement.passed = "It ran to its end"
+    judgement.passed += f", through {events:,} events at {len(reached)} lines" if events else ""
     if judgement.compared_with:
         who = " and the ".join(side_label(result, s) for s in sorted(judgement.compared_with))
         count = max(sum(line.compared for line in some.values()) for some in lines.values())
-        judgement.passed += f", and {count:,} values agree with the {who}."
+        judgement.passed += f", and {count + left:,} values agree with the {who}."
     else:
         judgement.passed += ". There was nothing to compare its numbers with."
         why = "it gave no number to compare" if lines else "no other pair ran beside it"
@@ -259,6 +262,9 @@ def _listings(
     for place, finding in found.items():
         held = any(n.compared >= n.loose for some in lines.values() if (n := some.get(place)))
         marks[place] = "differs" if finding else "agrees" if held else "not compared"
+    for place, mark in leaving.marks(result).items():
+        if mark == "differs" or marks.get(place, "agrees") == "agrees":
+            marks[place] = mark
     failure = result.subject.failure
     stop = failures.location(result, failure) if failure else None
     listings = []

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from pinprobe.checks.aligning import run_aligned
+from pinprobe.checks.script.leaving import comparing
+from pinprobe.checks.script.leaving.record import Alike
 from pinprobe.checks.script.record import Source
 from pinprobe.comparison.comparer import Noise
 from pinprobe.comparison.lines import by_line, reached
@@ -33,19 +35,24 @@ def measure(sides: Sides) -> Traces:
         found = {s: o.trace.plus(reached(observed[s])) for s, o in outcomes.items()}
     tolerance, noise = widest(*found.values()), Noise()
     witnesses = [side for side in found if side != "subject"]
+    unshared = any(seen.unshared for seen in observed["subject"].values())
+    repeats: list[Outcome] = []
     for again in (False, True):
         with sides.processor():
             lines = {
                 side: by_line(observed["subject"], observed[side], noise, tolerance)
                 for side in witnesses
             }
-        if again or not any(a.wrong for some in lines.values() for n in some for a in n.kept):
+            left = comparing.compare(outcomes, repeats, tolerance, unshared)
+        wrong = any(a.wrong for some in lines.values() for n in some for a in n.kept)
+        if again or not (wrong or comparing.any_differs(left)):
             break
         reruns = runs.reruns(tolerance.nudge)
+        repeats = [outcomes[runs.leader], *reruns]
         with sides.processor():
             loaded = [read(outcome.folder / FILE) for outcome in reruns]
             noise = Noise(observed[runs.leader], loaded)
-    found |= {side: found[side].plus(lines[side]) for side in witnesses}
+    found |= {side: found[side].plus([*lines[side], *left[side]]) for side in witnesses}
     if drawn := sorted({n for seen in observed["subject"].values() for n in seen.unshared}):
         gap = Gap("later-draws-differ", {"names": drawn})
         found["subject"] = found["subject"].plus([gap])
@@ -115,7 +122,8 @@ def _may_be_shortening(trace: Trace) -> bool:
 def _sources(sides: Sides, traces: dict[Side, Trace]) -> list[Source]:
     assert sides.workload
     path = Path(sides.workload.path)
-    files = (line.file for trace in traces.values() for line in trace.of(Reached))
+    files = [line.file for trace in traces.values() for line in trace.of(Reached)]
+    files += [line.file for trace in traces.values() for line in trace.of(Alike) if line.file]
     sources = []
     for file in dict.fromkeys([path.name, *files]):
         with contextlib.suppress(OSError, ValueError, SyntaxError):  # The script may have made it.

@@ -15,7 +15,7 @@ from ...backends import backend
 from ...compared import Compared, report_conventions
 from ...protocol import Described, Placement, Spent
 from ...task import Task
-from . import calls, printed
+from . import calls, leaving
 from .follower import Follower
 from .journal import Journal
 from .shortening import Shortening
@@ -41,6 +41,7 @@ class FollowScript(Compared):
         journal = Journal(task.folder, Path(self.leader) if self.leader else None)
         shortening = Shortening(task, journal, self.keep_epochs)
         with contextlib.ExitStack() as stack:
+            stack.enter_context(leaving.watched(task))
             stack.callback(report_conventions, task)
             stack.callback(lambda: task.emit(Placement(ops)))
             ops = stack.enter_context(backend().executed())
@@ -49,7 +50,6 @@ class FollowScript(Compared):
             stack.callback(lambda: task.emit(Described(**follower.described)))
             loops.install(shortening)
             milestones.imported.then(lambda: calls.install(follower))
-            printed.install(follower)
             task.progress("script", 0)
             try:
                 script.run(task.workload)

@@ -1,0 +1,1 @@
+"""Compare and judge what a script leaves: its text, files, branches and exit."""

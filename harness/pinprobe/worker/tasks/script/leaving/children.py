@@ -1,0 +1,104 @@
+"""Note the processes that a script starts, and keep what its Python programs print."""
+
+from __future__ import annotations
+
+import contextlib
+import multiprocessing.process
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from .... import sites
+from ....patching import wrap
+from . import callers
+from .record import Child
+
+RUNS_CODE = re.compile(
+    r"(^|[/\s])(i?python[\d.]*|torchrun|jupyter|papermill|make)(\s|$)|\.(py|sh)\b"
+)
+INSTALLS = re.compile(r"\s-m (pip|uv)\b|\s(-V|--version)$")
+IMPORTS = re.compile(r"(?m)(?:^|[;'\"]|-c )\s*(?:from\s+([\w.]+)\s+import|import\s+([\w., ]+))")
+FRAMEWORKS = {"tensorflow", "keras", "tf_keras", "torch", "jax", "mlx", "subprocess"}
+"""A program that imports one of these may train, or start another that does."""
+
+
+class Children:
+    def __init__(self, folder: Path) -> None:
+        self.programs: list[Child] = []
+        self.workers: list[tuple[str, int]] = []
+        """Where the script started processes for its own functions, as `multiprocessing` does."""
+        self._folder = folder
+        self._outputs: dict[tuple[str, int], Path] = {}
+
+    def install(self) -> None:
+        wrap(subprocess.Popen, "__init__", self._popen)
+        wrap(os, "system", self._system)
+        wrap(multiprocessing.process.BaseProcess, "start", self._start)
+
+    def printed(self) -> dict[tuple[str, int], str]:
+        """Return what the programs wrote to standard output, by the line that started them."""
+        return {at: path.read_text(errors="replace") for at, path in self._outputs.items()}
+
+    def _popen(self, original: Any, process: Any, args: Any, *more: Any, **options: Any) -> None:
+        args = [args] if isinstance(args, os.PathLike) else args
+        args = args if isinstance(args, (str, bytes)) else list(args)
+        words = [args] if isinstance(args, (str, bytes)) else args
+        path = self._note(" ".join(map(os.fsdecode, words)), options.get("cwd") or ".")
+        if path and len(more) < 4 and options.get("stdout") is None:
+            with path.open("ab") as file:
+                return original(process, args, *more, **{**options, "stdout": file})
+        return original(process, args, *more, **options)
+
+    def _system(self, original: Any, command: Any) -> Any:
+        path = self._note(os.fsdecode(command), ".")
+        if path is None:
+            return original(command)
+        sys.stdout.flush()
+        kept = os.dup(1)
+        try:
+            with path.open("ab") as file:
+                os.dup2(file.fileno(), 1)
+            return original(command)
+        finally:
+            os.dup2(kept, 1)
+            os.close(kept)
+
+    def _start(self, original: Any, process: Any) -> None:
+        files = [frame.f_code.co_filename for frame in sites.frames()]
+        if callers.nearest() is callers.USER or any("/joblib/" in file for file in files):
+            self.workers.append(callers.place())
+        original(process)
+
+    def _note(self, command: str, folder: Any) -> Path | None:
+        """Note a command that runs the script's own code, and return the file for its output."""
+        is_own = callers.nearest() is callers.USER
+        if not (is_own and RUNS_CODE.search(command)) or INSTALLS.search(command):
+            return None
+        at = callers.place()
+        shown = command.replace(sys.executable, "python")[:200]
+        self.programs.append(Child(*at, shown, _may_train(command, Path(os.fsdecode(folder)))))
+        path = self._outputs.setdefault(at, self._folder / f"child-{len(self._outputs)}.txt")
+        path.touch()
+        return path
+
+
+def _may_train(command: str, folder: Path) -> bool:
+    """Return False only for a Python program whose own files import no framework."""
+    files = [folder / name for name in re.findall(r"[^\s'\"]+\.py\b", command)]
+    if not (files or " -c " in command) or not all(file.is_file() for file in files):
+        return True
+    folders = {folder, *(file.parent for file in files)}
+    sources = [command, *(file.read_text(errors="replace") for file in files)]
+    seen: set[str] = set()
+    for source in sources:
+        names = ",".join(map("".join, IMPORTS.findall(source)))
+        for module in set(re.findall(r"(?:^|,)\s*(\w+)", names)) - seen:
+            seen.add(module)
+            for home in folders:
+                for file in [home / f"{module}.py", *(home / module).glob("**/*.py")]:
+                    with contextlib.suppress(OSError):
+                        sources.append(file.read_text(errors="replace"))
+    return bool(seen & FRAMEWORKS)
