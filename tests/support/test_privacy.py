@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from pinprobe.store.ownership import DIAGNOSIS, clashes
 from pinprobe.support.credentials import in_source
-from pinprobe.support.hidden_values import conceal_arguments, reveal
+from pinprobe.support.hidden_values import conceal_addresses, conceal_arguments, reveal
 from pinprobe.support.privacy import HIDDEN, hide_in_json, public, redact, scrub_code, scrub_prose
-from tests.conftest import STOCK
+from tests.conftest import DENSE, STOCK, toy
 
 SECRETS = {
     "DB_PASS": "hunter2-alpha",
@@ -97,6 +98,7 @@ def test_ordinary_scripts_hold_no_secret():
 def test_only_secret_arguments_are_marked_and_each_comes_back(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     plain = ["fit", "--epochs", "30", "--max-tokens=512", "--model", "resnet50", "data/x.csv"]
+    plain += ["--pad-token", "[PAD]", "-k", "test_fit"]
     secret = ["--token", "abc", "--api-key=two words", "db.password=x1", "-p", "sesame", HF]
     marked = conceal_arguments([*plain, *secret])
     assert [re.sub(r":\w+", "", word) for word in marked] == [
@@ -163,3 +165,24 @@ def test_compare_stores_no_secret_and_its_matrix_still_works(project, tmp_path):
     assert project.rows("report", matrix, env=state)["six-1.17.0"]["verdict"] == "crashes"
     kept["on-the-command-line"].unlink()
     assert "Write the value" in project.pinprobe("report", matrix, env=state, code=2).stderr
+
+
+@pytest.mark.slow
+def test_a_diagnosis_holds_no_secret_and_its_files_are_known_as_ours(project):
+    project.write("mine.py", f'{DENSE.read_text()}\nHUB = "{HF}"\nprint(HUB)\n')
+    pair = toy("wrong-forward", env={"ANY": "in-a-variable"})
+    project.matrix(pair, workloads=["mine.py"], checks=["numerics"])
+    found = project.json("diagnose", pair["id"], "--no-cures", "--with-data")
+    files = [path for path in (project.folder / "reports").rglob("*") if path.is_file()]
+    assert not [
+        p for p in files for word in (HF, "in-a-variable") if word.encode() in p.read_bytes()
+    ]
+    assert clashes(Path(found["reproducer"]).parent, DIAGNOSIS) == []
+
+
+def test_a_password_in_a_pin_stays_out_of_the_matrix_and_the_record(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    line = 'extra = ["a @ https://me:sesame-1@host.example/a.whl", "b @ git+https://host:80/b@v1"]'
+    assert "sesame" not in conceal_addresses(line) + hide_in_json(line)
+    assert reveal(conceal_addresses(line)) == line
+    assert "git+https://host:80/b@v1" in hide_in_json(line)

@@ -19,6 +19,7 @@ SURE_NAME = re.compile(
 )
 """Names in source under which even a plain word is a secret."""
 SWITCH = re.compile(r"[-+]?\d{1,6}(\.\d+)?(e[-+]?\d+)?|true|false|yes|no|on|off|", re.IGNORECASE)
+FLAGS = ("0", "1", "true", "false")
 MORE_PATTERNS = (
     r"\b(?:hf|api_org)_[A-Za-z0-9]{20,}",
     r"\b(?:sk-|glpat-|github_pat_|wandb_v1_|pypi-Ag|AIza|dapi)(?=[\w-]*\d)[\w-]{20,}",
@@ -76,12 +77,13 @@ def in_arguments(arguments: Sequence[str]) -> set[str]:
         elif not before.startswith("-") or "=" in before:
             before = ""
         name = re.sub(r"\W", "_", before.lstrip("-"))
-        if word.startswith("--") or word.lower() in ("0", "1", "true", "false") or _exists(word):
+        tokenizers = re.fullmatch(r"<.*>|\[.*\]", word) and "token" in name
+        if word.startswith("--") or word.lower() in FLAGS or tokenizers or _exists(word):
             continue
         unnamed = len(name) < 2 and not SWITCH.fullmatch(word) and not word.startswith("-")
         if (
             (SURE_NAME.search(name) or (SECRET_NAME.search(name) and not SWITCH.fullmatch(word)))
-            or (unnamed and (name in ("p", "t", "k") or not is_plain(word)))
+            or (unnamed and (name in ("p", "t") or not is_plain(word)))
             or _random_words(word)
         ):
             found.add(word)
