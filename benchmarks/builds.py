@@ -35,7 +35,8 @@ def with_pinprobe(folder: Path) -> tuple[list[Path], Wanted]:
     plan, run = make_plan(Options(MATRIX, folder / "reports")), store.new_run_id()
     with open_session(plan.pairs, plan.settings) as session:
         jobs = [Job(session, pair, plan.slots[pair.id], plan.out, run) for pair in plan.pairs]
-        scheduler.prepare(jobs)
+        scheduler.resolve(jobs)
+        scheduler.check(jobs, only=lambda check: False)  # It only builds them.
         locks = [lock for lock in map(session.lock, plan.pairs) if lock.platform == host_platform()]
         pythons = list(map(session.environments.python, locks))
     pins = (lock.requirements + lock.caps for lock in locks)

@@ -1,7 +1,6 @@
 """Score the verdicts: real regressions, the test plugin's faults, and healthy comparisons.
 
 Name groups or cases to run only those: `nox -s scorecard -- healthy predict-leak`.
-Checks are chosen with `--check`, since a whole matrix's run also times its sound pairs.
 """
 
 import json

@@ -47,7 +47,7 @@ def test_a_healthy_upgrade_is_safe_and_leaves_a_matrix_to_go_on_from(project):
     again = project.json("report", "--matrix=reports/matrix.toml")
     assert [row["id"] for row in again["pairs"]] == ["current", "six-1.17.0"]
     assert again["pairs"][1]["upgrade"]["answer"] == "safe"
-    assert all(standing["ratio"] for standing in again["recommendation"]["ranking"])
+    assert not any(standing["ratio"] for standing in again["recommendation"]["ranking"])
     assert again["recommendation"] == first["recommendation"]
 
 
@@ -60,9 +60,20 @@ def test_a_real_regression_is_named_by_its_line_and_a_later_release_cures_it(pro
         "Can I upgrade to keras-3.11.3?\n  Not safe to upgrade.\n  train.py:14"
     )
     assert "pip install 'keras>3.11.3'" in done.stdout
-    assert "Speed: " in done.stdout and "Memory: " in done.stdout
+    assert "Speed: " not in done.stdout, "What gives wrong results is not timed."
     found = project.json("bisect", "--matrix=reports/matrix.toml", "current", "keras-3.11.3")
     assert found["package"] == "keras"
+
+
+@slow
+def test_nothing_more_is_measured_once_the_only_candidate_has_crashed(project):
+    project.write("requirements.txt", "tensorflow-cpu==2.15.1\nsix==1.16.0\n")
+    project.write("train.py", TRAIN + '    import six; {"1.16.0": 0}[six.__version__]\n')
+    done = project.pinprobe("compare", "--json", "--no-cures", "--to=six==1.17.0", *SCRIPT)
+    today, candidate = json.loads(done.stdout)["pairs"]
+    assert (today["verdict"], candidate["upgrade"]["answer"]) == ("ok", "unsafe")
+    for row in (today, candidate):
+        assert [c["check"] for c in row["cells"] if c["verdict"] != "not-run"] == ["script"]
 
 
 @slow
@@ -123,7 +134,7 @@ def test_a_newer_pair_that_is_slower_is_not_recommended_and_is_timed_only_once(p
         "env": {"PAUSE": "1"},
         "baseline": "2.21.0-cpu",
     }
-    project.matrix({"id": "old", **STOCK}, new, workloads=["step.py"], checks=["numerics"])
+    project.matrix({"id": "old", **STOCK}, new, workloads=["step.py"], checks=["speed"])
     report = project.json("run")
     assert report["recommended"] == "old"
     assert "2.21.0-cpu takes" in report["recommendation"]["reason"]

@@ -66,7 +66,7 @@ def test_pairs_that_no_ratio_connects_are_timed_once_until_one_runs_again(stored
     stored.add(CPU, numerics(ops=[]))
     advice = stored.report().recommendation
     assert [(wanted.pair, wanted.other) for wanted in advice.to_time] == [(CPU, OLD)]
-    assert "not been timed" in advice.reason and "--resume" in advice.caveats[-1]
+    assert "not been timed" in advice.reason and "--check speed" in advice.caveats[-1]
     race(stored, cnn=1.5)
     assert (stored.report().recommended, stored.report().recommendation.to_time) == (OLD, [])
     stored.add(CPU, numerics(ops=[]))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from pinprobe.checks.judgement import Judgement
+from pinprobe.model.base import Kind
 from pinprobe.model.job import Pair, Workload
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Lock, Result, Trace, Traces
@@ -30,9 +31,19 @@ class Check(Protocol):
     workload's resident one."""
     soaks: bool = False
     """--soak turns it on."""
+    finds: tuple[Kind, ...] = ()
+    """It is never left out for a pair that expects one of these."""
+    needs_right_results: bool = False
+    """It isn't worth its time on a workload that the pair already gets wrong, so it runs later."""
+    control_can_wait: bool = False
+    """A pair that agrees in full with a baseline that has no plugin or GPU needs no control."""
 
     def applies(self, workload: Workload) -> bool:
         return True
+
+    def covers_other_builtins(self, result: Result) -> bool:
+        """Return whether this result on one built-in workload holds for the others too."""
+        return False
 
     def measure(self, sides: "Sides") -> Traces:
         """Run the tasks, and compare the sides' arrays, which are not stored."""

@@ -105,7 +105,7 @@ def execute(args: argparse.Namespace) -> int:
     )
     asked = args.source, args.to, dict(args.env), args.find_links, args.check, args.upgrade
     matrix, text = prepare(Request(script, args.out, *asked), progress.say)
-    plan = make_plan(Options(upgrade=args.upgrade), matrix)
+    plan = make_plan(Options(checks=args.check, upgrade=args.upgrade), matrix)
     ownership.write(matrix.path, text)
     with progress, open_session(matrix.pairs, plan.settings) as session:
         report = compare.run(plan, session, progress)

@@ -118,6 +118,8 @@ class Settings(Model):
 
     checks: list[str]
     workloads: list[Workload]
+    optional: list[str] = []
+    """The checks that may be cut short or left out, where that changes no pair's verdict."""
     profile: Profile = "quick"
     sweep: Sweep = Sweep()
     limits: Limits = Limits()

@@ -15,12 +15,14 @@ from pinprobe.store import records as store
 def run(plan: Plan, session: Session, progress: Progress) -> Report:
     run_id, listener = store.new_run_id(), progress.listener
     jobs = [Job(session, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
-    scheduler.prepare(jobs)
+    scheduler.resolve(jobs)
     checks = plan.settings.checks
     first = next((name for name in FOR_AN_UPGRADE if name in checks), checks[0])
     scheduler.check(jobs, only=lambda check: check.name == first)
     if len(checks) > 1:
         for line in first_answers(pipeline.publish(plan.matrix, plan.out, running=True)):
             progress.say(line)
+        if all(job.omissions.has_crashed or not job.target for job in jobs[1:]):
+            jobs[0].omissions.needless = "Left out, since no candidate runs the script."
         scheduler.check(jobs, only=lambda check: check.name != first)
     return pipeline.conclude(plan, session, progress)

@@ -17,6 +17,7 @@ from pinprobe.store import records as store
 from pinprobe.store.present import Slot, current, gather
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
+from pinprobe.worker.protocol import Skipped
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def make_plan(options: Options, matrix: Matrix | None = None) -> Plan:
     settings = Settings(
         checks=applicable(asked, workloads),
         workloads=workloads,
+        optional=_optional(options),
         profile=options.profile,
         sweep=matrix.file.convergence,
         limits=matrix.file.limits,
@@ -102,6 +104,13 @@ def slots(settings: Settings) -> list[Slot]:
         return [None] if check.runs_on == "pair" else []
 
     return [(check, name) for check in settings.checks for name in names(CHECKS[check])]
+
+
+def _optional(options: Options) -> list[str]:
+    """Return the checks that weren't asked for by name, by --soak or by the full profile."""
+    if options.checks or options.profile == "full":
+        return []
+    return [name for name, check in CHECKS.items() if not (check.soaks and options.soak_seconds)]
 
 
 def _workloads(matrix: Matrix, names: Sequence[str], whole: bool) -> list[Workload]:
@@ -143,6 +152,7 @@ def left_to_do(plan: Plan, machine: str) -> dict[str, list[Slot]]:
                 for slot, result in gather(records, present).results.items()
                 if result.profile == plan.settings.profile
                 and not (result.subject.failure and result.subject.failure.cause == "timeout")
+                and (result.check in plan.settings.optional or not result.subject.one(Skipped))
             }
             done -= _owed(records[-1])
             left[pair.id] = [slot for slot in left[pair.id] if slot not in done]

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from pinprobe.checks.registry import timer
 from pinprobe.config.matrix import Matrix
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.report import Report, Row
 from pinprobe.pipeline.plan import Options, Plan, left_to_do
-from pinprobe.report.collector import collect
+from pinprobe.report.collector import collect, present_of
 from pinprobe.report.render import outputs
 from pinprobe.report.render.progress import Progress
+from pinprobe.report.rows import judge_pair, needs_peers
 from pinprobe.runner import cluster, scheduler
 from pinprobe.runner.cluster.messages import Work
 from pinprobe.runner.job import Job
@@ -21,6 +23,7 @@ from pinprobe.runner.race import time_race
 from pinprobe.runner.session import Session, open_session
 from pinprobe.store import races
 from pinprobe.store import records as store
+from pinprobe.store.present import current, gather
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput, Incomplete
 
@@ -34,15 +37,17 @@ def run(plan: Plan, options: Options, progress: Progress) -> Report:
     listener = progress.listener
     with progress, open_session(plan.matrix.pairs, plan.settings) as session:
         jobs = [Job(session, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
-        scheduler.prepare(jobs)
-        scheduler.check(jobs, partial(_interim, plan, progress))
+        scheduler.resolve(jobs)
+        finished = partial(_tell_verdict, plan, progress)
+        scheduler.check(jobs, partial(_interim, plan, progress), finished=finished)
         return conclude(plan, session, progress)
 
 
 def conclude(plan: Plan, session: Session, progress: Progress) -> Report:
     """Publish the report, and again if its sound pairs had first to be timed against each other."""
     report = publish(plan.matrix, plan.out)
-    if not (wanted := report.recommendation.to_time):
+    wanted = report.recommendation.to_time
+    if not wanted or timer().name not in plan.settings.checks:
         return report
     workloads = list(plan.settings.workloads)
     with suppress(BadInput):  # Stored results may be of workloads that this run left out.
@@ -79,6 +84,19 @@ def _run_on_cluster(plan: Plan, address: str, at_once: int, progress: Progress) 
 
 def _interim(plan: Plan, progress: Progress) -> None:
     progress.interim(publish(plan.matrix, plan.out, running=True))
+
+
+def _tell_verdict(plan: Plan, progress: Progress, job: Job) -> None:
+    if not job.record.results:
+        return
+    present = present_of(plan.matrix)
+    stored = current(
+        store.read(store.locate([plan.out])[job.pair.id]).records[job.pair.id], present
+    )
+    if here := [record for record in stored if record.machine.id == present.machine]:
+        row = judge_pair(job.pair, gather(here, present), present)
+        until = ", unless other pairs show otherwise" if needs_peers(row) else ""
+        progress.status(job.pair.id, f"done: {row.verdict}{until}")
 
 
 def publish(

@@ -155,7 +155,7 @@ class Ranking:
     def caveats(self) -> Iterator[str]:
         untimed = [row.id for row in self.rows if row.id not in self._against(self.best)]
         if untimed and self.workloads:
-            yield f"Not timed against {listing(untimed)}: `pinprobe run --resume` does that."
+            yield f"Not timed against {listing(untimed)}: `pinprobe run --check speed` does that."
         elif len(self.rows) > 1 and self._toys and self._toys == self.workloads:
             yield (
                 f"The quick profile runs a small version of {listing(self._toys)}, which favours "

@@ -103,6 +103,7 @@ def _lacking(row: Row, checks: Sequence[str]) -> list[str]:
     """A real import says more than `links` could, so that one is never lacking."""
     done = {cell.check for cell in row.cells}
     done -= {cell.check for cell in row.cells if cell.verdict == "inconclusive"}
+    done -= {cell.check for cell in row.cells if cell.verdict == "not-run" and cell.applies}
     lacking = [str(check) for check in checks if check not in done and not is_static(check)]
     return lacking or (["those that were inconclusive"] if row.reason else [])
 

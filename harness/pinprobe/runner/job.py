@@ -1,8 +1,9 @@
 """Take one pair from its pins to a record, saving the record after every step."""
 
+import contextlib
 import errno
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +20,7 @@ from pinprobe.environments.variables import device_variables
 from pinprobe.model.job import Pair, Settings, Workload
 from pinprobe.model.record import Lock, Problem, Record, Result, Trace, Traces
 from pinprobe.runner.measure import run_check
+from pinprobe.runner.omissions import Omissions
 from pinprobe.runner.session import Session
 from pinprobe.store import records as store
 from pinprobe.supervisor import machine
@@ -63,34 +65,52 @@ class Job:
         self.target: Target | None = None
         self._has_plugin = pair.plugin is not None
         self._budget = Budget(session.settings.pair_seconds)
-        self._broken: dict[str | None, str] = {}
+        self.omissions = Omissions(pair, session.settings)
+        self.built = threading.Event()
+        """Set once its environment is there, or is known not to be had."""
         self._changing = threading.RLock()
 
     def prepare(self) -> None:
+        self.resolve()
+        self.build()
+
+    def resolve(self) -> None:
+        """Lock the pins, which also shows whether the pair can run on this machine."""
         self.listener.status(self.pair.id, "resolving")
-        try:
+        with self._noting_problems():
             lock = self.record.lock = self.session.lock(self.pair)
             store.save_lock(self.folder, lock_lines(lock.requirements, lock.packages))
             if lock.platform != system.host_platform():
                 raise other_platform(lock.platform)
-            if self.record.planned:
-                for note in lock.notes:
-                    self.listener.status(self.pair.id, note)
-                what = f"{' '.join(lock.requirements + lock.caps)} on Python {lock.python}"
-                verb = "using your" if self.pair.environment else "installing"
-                self.listener.status(self.pair.id, f"{verb} {what}")
-                self.target = self.session.target(self.pair)
-        except NoEnvironment as error:
-            self.record.problem = self._as_meant(error.problem)
-        except OSError as error:
-            self.record.problem = _machine_problem(error)
-        problem = self.record.problem
-        self.listener.status(self.pair.id, problem.message if problem else "ready")
-        self._save()
+        if self.record.problem or not self.record.planned:
+            self._end_preparing()
+        else:
+            self._save()
+
+    def build(self) -> None:
+        """Install what was locked, unless that is settled already."""
+        if self.built.is_set():
+            return
+        lock = self.record.lock
+        assert lock
+        for note in lock.notes:
+            self.listener.status(self.pair.id, note)
+        what = f"{' '.join(lock.requirements + lock.caps)} on Python {lock.python}"
+        verb = "using your" if self.pair.environment else "installing"
+        self.listener.status(self.pair.id, f"{verb} {what}")
+        with self._noting_problems():
+            self.target = self.session.target(self.pair)
+        self._end_preparing()
 
     def adopt(self, target: Target, lock: Lock) -> None:
         """In place of `prepare`, for an environment that exists already."""
         self.target, self.record.lock = target, lock
+        self.built.set()
+
+    @property
+    def will_probe(self) -> bool:
+        """Whether it has an environment on this machine, or is about to."""
+        return bool(self.target or not self.built.is_set())
 
     @property
     def checks(self) -> list[Check]:
@@ -123,6 +143,21 @@ class Job:
         except NoEnvironment as error:
             return None, f"{baseline.id} can't run here. {error}".rstrip(".")
 
+    @contextlib.contextmanager
+    def _noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except NoEnvironment as error:
+            self.record.problem = self._as_meant(error.problem)
+        except OSError as error:
+            self.record.problem = _machine_problem(error)
+
+    def _end_preparing(self) -> None:
+        problem = self.record.problem
+        self.listener.status(self.pair.id, problem.message if problem else "ready")
+        self._save()
+        self.built.set()
+
     def _inspect(self, check: Check) -> None:
         assert self.record.lock
         self.listener.status(self.pair.id, check.name)
@@ -148,9 +183,12 @@ class Job:
         other, no_baseline = self.baseline() if check.needs_baseline else (None, None)
         targets = Targets(target, other, self._has_plugin)
         sides = self.session.sides(targets, workload, self.folder / check.name)
-        if name in self._broken:
-            check = _LeftOut(check.name, self._broken[name])
-        result = run_check(check, replace(sides, budget=self._budget))
+        skipped = self.omissions.skipped(check, workload) if workload else None
+        doing = _LeftOut(check.name, skipped) if skipped else check
+        result = run_check(doing, replace(sides, budget=self._budget))
+        if workload:
+            with sides.processor():
+                self.omissions.learn(check, workload, result)
         self._has_plugin |= result.has_plugin
         result.no_baseline = result.no_baseline or no_baseline
         if baseline := self.session.baseline(self.pair):
@@ -162,14 +200,8 @@ class Job:
         failure = result.subject.failure
         if failure and "No space left on device" in failure.message:
             raise OSError(errno.ENOSPC, "No space left on device")
-        if failure and not failures.excuse(failure):
-            if failure.phase == "import":
-                self.target = None
-            elif result.workload and failure.cause == "stall":
-                # Each further check would sit through the same hang.
-                self._broken[result.workload] = (
-                    f"Left out, since the workload hangs in {result.check}."
-                )
+        if failure and failure.phase == "import" and not failures.excuse(failure):
+            self.target = None
         cut_sources(result)
         with self._changing:
             self.record.results.append(result)
@@ -185,11 +217,11 @@ class Job:
 @dataclass
 class _LeftOut(Check):
     name: str
-    reason: str
+    skipped: Skipped
     question: str = ""
 
     def measure(self, sides: Sides) -> Traces:
-        return Traces(subject=Trace(events=[Skipped(self.reason, applies=True)]))
+        return Traces(subject=Trace(events=[self.skipped]))
 
 
 def checks_to_do(record: Record, pair: Pair, settings: Settings) -> list[Check]:
@@ -198,7 +230,9 @@ def checks_to_do(record: Record, pair: Pair, settings: Settings) -> list[Check]:
     if (pair.plugin or pair.backend != "tensorflow") and record.lock:
         planned |= {name for name in settings.checks if CHECKS[name].runs_on == "wheels"}
     checks = [check for check in CHECKS.values() if check.name in planned]
-    return sorted(checks, key=lambda check: (not check.first, check.timed))
+    return sorted(
+        checks, key=lambda check: (not check.first, check.needs_right_results, check.timed)
+    )
 
 
 def more_follows_the_first(records: Iterable[Record]) -> bool:

@@ -39,6 +39,8 @@ def _without_baseline(sides: Sides) -> Sides:
 
 def _confirmed(check: Check, sides: Sides) -> Result:
     """Measure again a hang, and what may come from a used worker or an outdated witness."""
+    if result := _agreed_without_control(check, sides):
+        return result
     result = _measured(check, sides)
     if sides.seen.short_of_memory:
         return result
@@ -62,6 +64,24 @@ def _confirmed(check: Check, sides: Sides) -> Result:
         fields = {"phase": failure.phase, "error": gist(failure.message)}
         again.subject = again.subject.plus([Gap("stopped-once", fields)])
     return again
+
+
+def _agreed_without_control(check: Check, sides: Sides) -> Result | None:
+    """Return the result against the baseline alone, if it leaves nothing for a control to show.
+
+    Nothing is lost where it does, since the pair's and the baseline's tasks are not run twice.
+    """
+    may_wait = check.control_can_wait and check.name in sides.settings.optional
+    if not (may_wait and sides.has_plugin and sides.targets.baseline):
+        return None
+    result = _measured(check, replace(sides, with_control=False))
+    # A baseline with a plugin or a GPU could share the pair's fault.
+    if not result.baseline or not result.baseline.runtime or result.baseline.runtime.accelerated:
+        return None
+    with sides.processor():
+        cell = judge_result(result).cell
+    agrees = cell.verdict == "ok" and "baseline" in cell.compared_with and not cell.gaps
+    return result if agrees else None
 
 
 def _measured(check: Check, sides: Sides) -> Result:

@@ -1,8 +1,9 @@
 """Run jobs on this machine, in an order that keeps each worker busy until it is done with."""
 
+import itertools
 import threading
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -13,11 +14,13 @@ from pinprobe.checks.registry import CHECKS
 from pinprobe.model.job import Workload
 from pinprobe.runner.job import Job, more_follows_the_first
 from pinprobe.supervisor.crowding import MOST_ON_A_DEVICE
-from pinprobe.supervisor.pool import environment_of, group_of
+from pinprobe.supervisor.pool import SIDES, environment_of, group_of
 from pinprobe.worker.protocol import Request
 
-INSTALLS_AT_ONCE = 12
-"""Most of them only wait for the index, and another platform's pair is not installed at all."""
+RESOLVES_AT_ONCE = 12
+"""They mostly wait for the index."""
+INSTALLS_AT_ONCE = 2
+"""Few, so that the first pairs are probed while the later ones are installed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,39 +37,59 @@ class Step:
     def queue(self) -> tuple[str, str, str]:
         """Steps of one queue need the same worker, and so run one after the other."""
         own = self.check.own_worker or self.check.runs_on == "wheels"
-        return self.job.pair.id, group_of(self.workload), self.check.name * own
+        return self.job.pair.id, group_of(self.workload), self.check.name if own else ""
+
+    def must_follow(self, other: "Step") -> bool:
+        """Return whether the other step's result decides if this one is worth running."""
+        same = other.job is self.job and other.workload == self.workload
+        return same and self.check.needs_right_results and not other.check.needs_right_results
 
 
-def prepare(jobs: Sequence[Job]) -> None:
+def resolve(jobs: Sequence[Job]) -> None:
     if jobs:
-        _all([job.prepare for job in jobs], INSTALLS_AT_ONCE, jobs[0].session.stop)
+        _all([job.resolve for job in jobs], RESOLVES_AT_ONCE, jobs[0].session.stop)
 
 
 def check(
     jobs: Sequence[Job],
     first_verdicts: Callable[[], None] = lambda: None,
     only: Callable[[Check], bool] = lambda check: True,
+    finished: Callable[[Job], None] = lambda job: None,
 ) -> None:
+    """Build the environments of jobs that are resolved, and run their checks meanwhile."""
     if jobs:
-        session, scheduler = jobs[0].session, _Scheduler(jobs, first_verdicts, only)
-        count = session.settings.jobs
-        _all([scheduler.start_ahead, *[scheduler.work] * count], count + 1, session.stop)
+        session, scheduler = jobs[0].session, _Scheduler(jobs, first_verdicts, only, finished)
+        threads = [scheduler.start_ahead, *[scheduler.build] * INSTALLS_AT_ONCE]
+        threads += [scheduler.work] * session.settings.jobs
+        _all(threads, len(threads), session.stop)
 
 
 class _Scheduler:
     def __init__(
-        self, jobs: Sequence[Job], first_verdicts: Callable[[], None], only: Callable[[Check], bool]
+        self,
+        jobs: Sequence[Job],
+        first_verdicts: Callable[[], None],
+        only: Callable[[Check], bool],
+        finished: Callable[[Job], None],
     ) -> None:
-        self.session, self.listener = jobs[0].session, jobs[0].listener
-        room = self.session.pool.capacity - self.session.settings.jobs
-        self.pending = [step for step in _ordered(jobs, room) if only(step.check)]
-        # Pairs may be timed against each other at the end. A full pool closes the longest idle.
-        self.kept = {environment_of(job.target) for job in jobs if job.target and len(jobs) > 1}
+        self.session, self.listener, self.finished = jobs[0].session, jobs[0].listener, finished
+        self.jobs = _by_baseline(jobs)
+        self.to_build = deque(self.jobs)
+        room = max(SIDES, self.session.pool.capacity // 2)
+        self.pending = [step for step in _ordered(self.jobs, room) if only(step.check)]
+        # Another call may do the checks that this one leaves, in the same workers.
+        self.does_all = all(only(check) for job in jobs for check in job.checks)
         self.running: list[Step] = []
         self.seconds: defaultdict[tuple[str, str | None], list[float]] = defaultdict(list)
         more = more_follows_the_first(job.record for job in jobs)
         self.first_verdicts = [first_verdicts] if more else []
         self.changed = threading.Condition()
+
+    def build(self) -> None:
+        while job := self._next_to_build():
+            job.build()
+            with self.changed:
+                self.changed.notify_all()
 
     def work(self) -> None:
         while step := self._take():
@@ -84,6 +107,8 @@ class _Scheduler:
             self.listener.time_left(self._estimate(left))
             if show:
                 show()
+            if left and not any(other.job is step.job for other in left):
+                self.finished(step.job)
 
     def start_ahead(self) -> None:
         """Import the next step's framework while the present steps work."""
@@ -94,16 +119,29 @@ class _Scheduler:
                 started.add(step.queue)
                 self.session.pool.start_ahead(step.job.target, step.workload, Request())
 
+    def _next_to_build(self) -> Job | None:
+        with self.changed:
+            return (
+                self.to_build.popleft()
+                if self.to_build and not self.session.stop.is_set()
+                else None
+            )
+
     def _take(self) -> Step | None:
         with self.changed:
             while self.pending and not self.session.stop.is_set():
                 busy = {step.queue for step in self.running}
-                if step := next((s for s in self.pending if s.queue not in busy), None):
+                free = (s for s in self.pending if s.queue not in busy and self._is_ready(s))
+                if step := next(free, None):
                     self.pending.remove(step)
                     self.running.append(step)
                     return step
                 self.changed.wait(0.2)
         return None
+
+    def _is_ready(self, step: Step) -> bool:
+        others = itertools.chain(self.running, self.pending)
+        return step.job.built.is_set() and not any(map(step.must_follow, others))
 
     def _close_unneeded(self, left: list[Step]) -> None:
         needed: set[tuple[str, str, str]] = set()
@@ -116,12 +154,24 @@ class _Scheduler:
                     _, group, own = step.queue
                     needed |= {(environment_of(target), group, label) for label in ("", own)}
         labels = {check.name for check in CHECKS.values() if check.own_worker}
+        kept = self._needed_later()
         self.session.pool.keep_only(
             lambda key: (
                 (key.environment, key.group, key.label if key.label in labels else "") in needed
-                or (key.environment in self.kept and key.is_ordinary)
+                or (key.environment in kept and key.is_ordinary)
             )
         )
+
+    def _needed_later(self) -> set[str]:
+        """Return the environments whose workers may be of use beyond the steps that are left."""
+        jobs = self.jobs
+        if self.does_all:
+            # A baseline serves pairs that are still being built, and is timed against other
+            # baselines at the end. Every other pair is timed against its own.
+            is_timed = any(CHECKS[name].timed for name in self.session.settings.checks)
+            named = {job.pair.baseline or jobs[0].pair.id for job in jobs if is_timed}
+            jobs = [job for job in jobs if job.pair.id in named and len(jobs) > 1]
+        return {environment_of(job.target) for job in jobs if job.target}
 
     def _estimate(self, left: list[Step]) -> float:
         usual = fmean(seconds for taken in list(self.seconds.values()) for seconds in taken)
@@ -129,8 +179,14 @@ class _Scheduler:
         return total / self.session.settings.jobs
 
 
+def _by_baseline(jobs: Sequence[Job]) -> list[Job]:
+    """Return the jobs with those of one baseline together, so that its worker is soon done with."""
+    baselines = list(dict.fromkeys(job.pair.baseline for job in jobs))
+    return sorted(jobs, key=lambda job: baselines.index(job.pair.baseline))
+
+
 def _ordered(jobs: Sequence[Job], room: int) -> Iterator[Step]:
-    """In batches whose workers fit in the pool together."""
+    """Yield the steps in batches whose workers fit in the pool together."""
     groups: defaultdict[str, list[list[Step]]] = defaultdict(list)
     for job in jobs:
         steps = [Step(job, check, w) for check in job.checks for w in job.workloads(check)]
@@ -140,7 +196,7 @@ def _ordered(jobs: Sequence[Job], room: int) -> Iterator[Step]:
     workers = on_device = 0
     for steps in (steps for group in groups.values() for steps in group):
         job = steps[0].job
-        if job.target:
+        if job.will_probe:
             has_device = bool(job.pair.plugin or job.record.machine.gpu)
             more = 2 if job.pair.plugin else 1
             if workers + more > room or on_device + has_device >= MOST_ON_A_DEVICE:

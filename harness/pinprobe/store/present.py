@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pinprobe.model.job import Pair
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Record, Result
+from pinprobe.worker.protocol import Skipped
 
 Slot = tuple[str, str | None]
 """A check and a workload."""
@@ -60,10 +61,11 @@ def gather(records: list[Record], present: Present) -> State:
     for result in (result for record in alike for result in record.results):
         if result.subject.runtime:
             results = {slot: old for slot, old in results.items() if not _failed_import(old)}
-        if present.code(result) == result.code:
-            results[result.check, result.workload] = result
-        else:
-            outdated.append((result.check, result.workload))
+        slot = result.check, result.workload
+        if present.code(result) != result.code:
+            outdated.append(slot)
+        elif slot not in results or _was_skipped(results[slot]) or not _was_skipped(result):
+            results[slot] = result
     known = [r.links for r in alike if r.links and r.links.loads is not None]
     return State(
         latest=latest,
@@ -73,6 +75,10 @@ def gather(records: list[Record], present: Present) -> State:
         links=known[-1] if known else built.links,
         built=built,
     )
+
+
+def _was_skipped(result: Result) -> bool:
+    return result.subject.one(Skipped) is not None
 
 
 def _failed_import(result: Result) -> bool:

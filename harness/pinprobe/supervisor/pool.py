@@ -15,9 +15,8 @@ from pinprobe.support import system
 from pinprobe.support.processes import Cancelled
 from pinprobe.worker.protocol import Request, Runtime
 
-WORKERS_PER_JOB = 4
-"""A pair, its control, its baseline, and one more that starts or confirms a finding."""
 SIDES = 3
+"""A pair, its control and its baseline."""
 WORKER_BYTES = 1.5e9
 READ_BY_NUMPY = ("OMP_", "OPENBLAS_", "MKL_", "VECLIB_", "NPY_", "NUMPY_")
 
@@ -70,8 +69,8 @@ class _Loan:
 
 class Pool:
     def __init__(self, scratch: Path, stop: threading.Event, jobs: int) -> None:
-        self.scratch, self.stop, self.capacity = scratch, stop, WORKERS_PER_JOB * jobs
         self.gate, self.sandboxes = Gate(stop), Sandboxes(scratch)
+        self.scratch, self.stop, self.capacity = scratch, stop, max(SIDES * jobs, SIDES + 1)
         self._idle: dict[Key, Worker] = {}
         """Least recently used first."""
         self._busy: dict[Worker, _Loan] = {}

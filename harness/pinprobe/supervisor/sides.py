@@ -63,6 +63,7 @@ class Sides:
     """Whether a witness's result may come from an earlier run."""
     patience: float = float("inf")
     """The seconds of silence that stop a task, where all its steps are known to be short."""
+    with_control: bool = True
     seen: Seen = field(default_factory=Seen)
 
     @property
@@ -71,7 +72,8 @@ class Sides:
 
     @property
     def witnesses(self) -> list[Side]:
-        there: dict[Side, object] = {"control": self.has_plugin, "baseline": self.targets.baseline}
+        control = self.has_plugin and self.with_control
+        there: dict[Side, object] = {"control": control, "baseline": self.targets.baseline}
         return [side for side in there if there[side]]
 
     @property

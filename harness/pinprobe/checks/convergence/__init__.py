@@ -7,5 +7,7 @@ from pinprobe.checks.convergence import judge, plan
 class Convergence(Check):
     name = "convergence"
     question = "Does the loss stay healthy over batch sizes and epochs?"
+    finds = ("diverges",)
+    control_can_wait = True
     measure = staticmethod(plan.measure)
     judge = staticmethod(judge.judge)

@@ -8,5 +8,7 @@ class Memory(Check):
     name = "memory"
     question = "Does training or prediction leak?"
     soaks = True
+    finds = ("leaks",)
+    needs_right_results = True
     measure = staticmethod(plan.measure)
     judge = staticmethod(judge.judge)

@@ -10,5 +10,6 @@ class Ops(Check):
     runs_on = "pair"
     needs_baseline = False
     own_worker = True
+    finds = ("wrong-op",)
     measure = staticmethod(plan.measure)
     judge = staticmethod(judge.judge)

@@ -8,7 +8,7 @@ from pinprobe.checks.failures import excuse, gist
 from pinprobe.checks.replicas.judge import mismatches
 from pinprobe.checks.replicas.record import Mismatch, Untested
 from pinprobe.frameworks import FRAMEWORKS
-from pinprobe.model.record import Failure, Side, Trace, Traces
+from pinprobe.model.record import Failure, Result, Side, Trace, Traces
 from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.protocol import Event, Gap, Note, Placement, Skipped
 from pinprobe.worker.reference import distance
@@ -36,6 +36,12 @@ def measure(sides: Sides) -> Traces:
     if sides.has_plugin and (subject.failure or mismatches(subject)):
         return Traces(subject=subject, control=_side(sides, "control"))
     return Traces(subject=subject)
+
+
+def used_logical_cpus(result: Result) -> bool:
+    """Return whether the replicas were logical CPUs, where the model hardly matters."""
+    replicas = result.subject.one(Replicas)
+    return bool(replicas and not replicas.own and result.subject.one(Mismatch))
 
 
 def _on_the_cpu(sides: Sides, subject: Trace) -> Traces:

@@ -11,6 +11,7 @@ class Script(Check):
         "Does a whole script do the same in each environment, from its first line to its last?"
     )
     own_worker = True
+    finds = ("diverges",)
     measure = staticmethod(plan.measure)
     judge = staticmethod(judge.judge)
 
