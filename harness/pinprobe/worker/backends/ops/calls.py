@@ -32,7 +32,7 @@ keras = Lazy(lambda: backend().keras)
 ops = keras.ops
 
 
-class Calls:
+class ByBackend:
     """A probe's function on TensorFlow, and on Keras's other back ends.
 
     `changes` replace fields of the probe on those others. A probe with a plain function in place
@@ -45,6 +45,6 @@ class Calls:
         self.on_tensorflow, self.on_keras, self.changes = on_tensorflow, on_keras, changes
 
 
-def same(function: Callable[..., Any], **changes: Any) -> Calls:
+def same(function: Callable[..., Any], **changes: Any) -> ByBackend:
     """Return the calls of a probe whose function works on every back end."""
-    return Calls(function, function, **changes)
+    return ByBackend(function, function, **changes)

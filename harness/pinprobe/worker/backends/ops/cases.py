@@ -76,7 +76,7 @@ class Op:
 
     name: str
     call: Any
-    """A function, or `Calls`."""
+    """A function, or `ByBackend`."""
     reference: Callable[..., Any] | None
     """In float64 NumPy. Without one, the result is compared with the control's."""
     shapes: str

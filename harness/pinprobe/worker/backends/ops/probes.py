@@ -7,7 +7,7 @@ from functools import partial
 from typing import Callable
 
 from .. import backend
-from .calls import Calls
+from .calls import ByBackend
 from .recorder import ProbeRecorder
 from .table import PROBES
 
@@ -19,14 +19,14 @@ def probes() -> dict[str, Callable[[ProbeRecorder], None]]:
         from . import on_tensorflow
 
         for probe in PROBES:
-            call = probe.call.on_tensorflow if isinstance(probe.call, Calls) else probe.call
+            call = probe.call.on_tensorflow if isinstance(probe.call, ByBackend) else probe.call
             if call:
                 found[probe.name] = partial(on_tensorflow.run, replace(probe, call=call))
     else:
         from . import on_keras
 
         for probe in PROBES:
-            if isinstance(probe.call, Calls):
+            if isinstance(probe.call, ByBackend):
                 own = replace(on_keras.reduced(probe), call=probe.call.on_keras)
                 found[probe.name] = partial(on_keras.run, replace(own, **probe.call.changes))
     return found

@@ -8,46 +8,49 @@ import numpy as np
 
 from ....reference import kernels as ref
 from ....reference import values
-from ..calls import Calls, ops, tf
+from ..calls import ByBackend, ops, tf
 from ..cases import Op
 from ..inputs import wide
 from ..shapes import IMAGE, ONE, TALL
 
 PROBES = [
-    Op("relu", Calls(tf.nn.relu, ops.relu), ref.relu, ONE),
+    Op("relu", ByBackend(tf.nn.relu, ops.relu), ref.relu, ONE),
     Op("relu-image", tf.nn.relu, ref.relu, IMAGE),
     Op("relu6", tf.nn.relu6, lambda x: np.clip(x, 0, 6), ONE, [wide]),
     Op(
-        "leaky-relu", Calls(tf.nn.leaky_relu, ops.leaky_relu), lambda x: np.maximum(x, 0.2 * x), ONE
+        "leaky-relu",
+        ByBackend(tf.nn.leaky_relu, ops.leaky_relu),
+        lambda x: np.maximum(x, 0.2 * x),
+        ONE,
     ),
-    Op("elu", Calls(tf.nn.elu, ops.elu), ref.elu, ONE),
+    Op("elu", ByBackend(tf.nn.elu, ops.elu), ref.elu, ONE),
     Op("selu", tf.nn.selu, lambda x: 1.050700987 * ref.elu(x, 1.673263242), ONE),
     Op(
         "gelu",
-        Calls(tf.nn.gelu, partial(ops.gelu, approximate=False)),
+        ByBackend(tf.nn.gelu, partial(ops.gelu, approximate=False)),
         lambda x: x * ref.normal_cdf(x),
         ONE,
     ),
     Op(
         "gelu-tanh",
-        Calls(partial(tf.nn.gelu, approximate=True), partial(ops.gelu, approximate=True)),
+        ByBackend(partial(tf.nn.gelu, approximate=True), partial(ops.gelu, approximate=True)),
         values.gelu_tanh,
         ONE,
     ),
-    Op("swish", Calls(tf.nn.swish, ops.silu), lambda x: x * ref.sigmoid(x), ONE),
-    Op("sigmoid", Calls(tf.sigmoid, ops.sigmoid), ref.sigmoid, ONE, [wide]),
-    Op("tanh", Calls(tf.tanh, ops.tanh), np.tanh, ONE),
+    Op("swish", ByBackend(tf.nn.swish, ops.silu), lambda x: x * ref.sigmoid(x), ONE),
+    Op("sigmoid", ByBackend(tf.sigmoid, ops.sigmoid), ref.sigmoid, ONE, [wide]),
+    Op("tanh", ByBackend(tf.tanh, ops.tanh), np.tanh, ONE),
     Op(
         "tanh-saturated",
-        Calls(lambda x: tf.tanh(x * 32), lambda x: ops.tanh(x * 32)),
+        ByBackend(lambda x: tf.tanh(x * 32), lambda x: ops.tanh(x * 32)),
         lambda x: np.tanh(x * 32),
         ONE,
         [wide],
         0,
     ),
-    Op("softplus", Calls(tf.nn.softplus, ops.softplus), ref.softplus, ONE, [wide]),
+    Op("softplus", ByBackend(tf.nn.softplus, ops.softplus), ref.softplus, ONE, [wide]),
     Op("softsign", tf.nn.softsign, lambda x: x / (1 + abs(x)), ONE),
-    Op("softmax", Calls(tf.nn.softmax, ops.softmax), ref.softmax, ONE),
+    Op("softmax", ByBackend(tf.nn.softmax, ops.softmax), ref.softmax, ONE),
     Op("softmax-axis", lambda x: tf.nn.softmax(x, 0), lambda x: ref.softmax(x, 0), TALL),
     Op(
         "softmax-large",
@@ -57,5 +60,5 @@ PROBES = [
         [wide],
         0,
     ),
-    Op("log-softmax", Calls(tf.nn.log_softmax, ops.log_softmax), ref.log_softmax, ONE),
+    Op("log-softmax", ByBackend(tf.nn.log_softmax, ops.log_softmax), ref.log_softmax, ONE),
 ]

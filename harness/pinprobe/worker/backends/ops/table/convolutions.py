@@ -7,7 +7,7 @@ from typing import Any
 
 from ....reference import kernels as ref
 from ....reference import values
-from ..calls import Calls, ops, tf
+from ..calls import ByBackend, ops, tf
 from ..cases import Op
 from ..inputs import distinct
 from ..shapes import IMAGE, SINGLE
@@ -37,7 +37,7 @@ def _transposed(x: Any, w: Any) -> Any:
 PROBES = [
     Op(
         "conv1d",
-        Calls(
+        ByBackend(
             lambda x, w: tf.nn.conv1d(x, w, 1, "SAME"),
             _conv,
             shapes="1x19x17 5x17x3; 1x2x1 1x1x65537",
@@ -51,7 +51,7 @@ PROBES = [
         ref.conv,
         "1x2x1 1x1x65537",
     ),
-    Op("conv2d", Calls(lambda x, w: tf.nn.conv2d(x, w, 1, "SAME"), _conv), ref.conv, CONV),
+    Op("conv2d", ByBackend(lambda x, w: tf.nn.conv2d(x, w, 1, "SAME"), _conv), ref.conv, CONV),
     Op(
         "conv2d-valid",
         lambda x, w: tf.nn.conv2d(x, w, 1, "VALID"),
@@ -60,7 +60,7 @@ PROBES = [
     ),
     Op(
         "conv2d-strided",
-        Calls(
+        ByBackend(
             lambda x, w: tf.nn.conv2d(x, w, 2, "SAME"),
             partial(_conv, strides=2),
             shapes="2x8x6x17 3x3x17x3; 1x257x257x1 2x2x1x1",
@@ -76,7 +76,7 @@ PROBES = [
     ),
     Op(
         "conv2d-dilated",
-        Calls(
+        ByBackend(
             lambda x, w: tf.nn.conv2d(x, w, 1, "SAME", dilations=2), partial(_conv, dilation_rate=2)
         ),
         partial(ref.conv, dilation=2),
@@ -84,13 +84,13 @@ PROBES = [
     ),
     Op(
         "conv2d-non-contiguous",
-        Calls(None, _non_contiguous, shapes=TURNED),
+        ByBackend(None, _non_contiguous, shapes=TURNED),
         lambda x, w: ref.conv(x.swapaxes(1, 2), w.T[:, :, ::2]),
         TURNED,
     ),
     Op(
         "conv2d-grouped",
-        Calls(
+        ByBackend(
             lambda x, w: tf.nn.conv2d(x, w, 1, "SAME"),
             _conv,
             shapes="2x5x5x4 3x3x2x6",
@@ -102,13 +102,15 @@ PROBES = [
     ),
     Op(
         "conv2d-transpose",
-        Calls(_transposed, partial(ops.conv_transpose, strides=2, padding="same"), types=SINGLE),
+        ByBackend(
+            _transposed, partial(ops.conv_transpose, strides=2, padding="same"), types=SINGLE
+        ),
         values.conv_transpose,
         "2x4x4x3 3x3x4x3; 1x1x1x1 3x3x1x1; 1x3x5x17 3x3x3x17",
     ),
     Op(
         "conv3d",
-        Calls(
+        ByBackend(
             lambda x, w: tf.nn.conv3d(x, w, [1] * 5, "SAME"), _conv, shapes="2x3x4x4x2 2x3x3x2x3"
         ),
         ref.conv,
@@ -116,7 +118,7 @@ PROBES = [
     ),
     Op(
         "depthwise",
-        Calls(
+        ByBackend(
             lambda x, w: tf.nn.depthwise_conv2d(x, w, [1] * 4, "SAME"),
             partial(ops.depthwise_conv, padding="same"),
             shapes="2x6x5x3 3x3x3x2",
@@ -132,7 +134,7 @@ PROBES = [
     ),
     Op(
         "max-pool",
-        Calls(
+        ByBackend(
             lambda x: tf.nn.max_pool2d(x, 2, 2, "VALID"),
             lambda x: ops.max_pool(x, 2, 2),
             shapes=EVEN,
@@ -143,7 +145,7 @@ PROBES = [
     ),
     Op(
         "max-pool-overlapping",
-        Calls(
+        ByBackend(
             lambda x: tf.nn.max_pool2d(x, 3, 2, "SAME"),
             lambda x: ops.max_pool(x, 3, 2, "same"),
             shapes=EVEN,
@@ -161,7 +163,7 @@ PROBES = [
     ),
     Op(
         "average-pool",
-        Calls(
+        ByBackend(
             lambda x: tf.nn.avg_pool2d(x, 2, 2, "VALID"),
             lambda x: ops.average_pool(x, 2, 2),
             shapes=EVEN,
@@ -171,7 +173,7 @@ PROBES = [
     ),
     Op(
         "average-pool-padded",
-        Calls(
+        ByBackend(
             lambda x: tf.nn.avg_pool2d(x, 3, 2, "SAME"),
             lambda x: ops.average_pool(x, 3, 2, "same"),
             shapes=EVEN,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....reference import kernels as ref
 from ....reference import values
-from ..calls import Calls, keras, same, tf
+from ..calls import ByBackend, keras, same, tf
 from ..cases import Layer, Op
 from ..inputs import Array, eighths, halves, normal, positive
 from ..shapes import ONE, SINGLE
@@ -106,7 +106,7 @@ PROBES = [
     ),
     Layer(
         "conv2d-relu",
-        Calls(None, partial(layers.Conv2D, 4, 3, activation="relu")),
+        ByBackend(None, partial(layers.Conv2D, 4, 3, activation="relu")),
         lambda x, w, b: ref.relu(ref.conv(x, w, same=False) + b),
         "2x8x8x1; 3x28x28x1",
         [halves],

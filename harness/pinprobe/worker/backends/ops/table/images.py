@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ....reference import kernels as ref
 from ....reference import values
-from ..calls import Calls, ops, tf
+from ..calls import ByBackend, ops, tf
 from ..cases import Op
 from ..inputs import Array, unit
 from ..shapes import IMAGE, SINGLE
@@ -28,7 +28,7 @@ def _contrast(x: Array) -> Array:
 PROBES = [
     Op(
         "resize-bilinear",
-        Calls(
+        ByBackend(
             lambda x: image.resize(x, SIZE),
             lambda x: ops.image.resize(x, SIZE),
             shapes="2x7x5x3",

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ....reference import values
-from ..calls import Calls, keras, ops, same, tf
+from ..calls import ByBackend, keras, ops, same, tf
 from ..cases import Layer, Op
 from ..inputs import below, distinct, index, normal
 from ..shapes import IMAGE, ONE, SINGLE, TWO
@@ -20,7 +20,7 @@ MARGINS = [[1, 2], [2, 1]]
 PROBES = [
     Op(
         "gather",
-        Calls(tf.gather, partial(ops.take, axis=0)),
+        ByBackend(tf.gather, partial(ops.take, axis=0)),
         lambda x, i: x[i],
         ROWS,
         [normal, index(0)],
@@ -34,7 +34,7 @@ PROBES = [
     ),
     Op(
         "gather-batched",
-        Calls(partial(tf.gather, axis=1, batch_dims=1), partial(ops.take_along_axis, axis=1)),
+        ByBackend(partial(tf.gather, axis=1, batch_dims=1), partial(ops.take_along_axis, axis=1)),
         lambda x, i: np.take_along_axis(x, i, 1),
         "4x8 4x6; 1x1 1x1; 3x17 3x19; 2x65537 2x33",
         [normal, index(1)],
@@ -79,7 +79,7 @@ PROBES = [
     ),
     Op(
         "segment-sum",
-        Calls(
+        ByBackend(
             lambda x, i: tf.math.unsorted_segment_sum(x, i, 5),
             lambda x, i: ops.segment_sum(x, i, 5),
         ),
@@ -89,7 +89,7 @@ PROBES = [
     ),
     Op(
         "one-hot",
-        Calls(
+        ByBackend(
             lambda x, i: tf.one_hot(i, tf.shape(x)[0], dtype=x.dtype),
             lambda x, i: ops.one_hot(i, x.shape[0]),
             types=SINGLE,
@@ -102,13 +102,13 @@ PROBES = [
     Op("where", lambda x: tf.where(x > 0), lambda x: np.argwhere(x > 0), ONE, gradients=0),
     Op(
         "strided-slice",
-        Calls(lambda x: x[::-1, ::2], lambda x: ops.flip(x, 0)[:, ::2]),
+        ByBackend(lambda x: x[::-1, ::2], lambda x: ops.flip(x, 0)[:, ::2]),
         lambda x: x[::-1, ::2],
         ONE,
     ),
     Op(
         "concat",
-        Calls(lambda a, b: tf.concat([a, b], 1), lambda a, b: ops.concatenate([a, b], 1)),
+        ByBackend(lambda a, b: tf.concat([a, b], 1), lambda a, b: ops.concatenate([a, b], 1)),
         lambda a, b: np.hstack([a, b]),
         TWO,
     ),
@@ -127,13 +127,13 @@ PROBES = [
     ),
     Op(
         "tile",
-        Calls(lambda x: tf.tile(x, (2, 3)), lambda x: ops.tile(x, (2, 3))),
+        ByBackend(lambda x: tf.tile(x, (2, 3)), lambda x: ops.tile(x, (2, 3))),
         lambda x: np.tile(x, (2, 3)),
         ONE,
     ),
     Op(
         "pad",
-        Calls(lambda x: tf.pad(x, MARGINS), lambda x: ops.pad(x, MARGINS)),
+        ByBackend(lambda x: tf.pad(x, MARGINS), lambda x: ops.pad(x, MARGINS)),
         lambda x: np.pad(x, MARGINS, "constant"),
         ONE,
     ),

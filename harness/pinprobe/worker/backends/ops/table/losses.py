@@ -9,7 +9,7 @@ import numpy as np
 
 from ....reference import kernels as ref
 from ....reference import values
-from ..calls import Calls, keras, ops, same, tf
+from ..calls import ByBackend, keras, ops, same, tf
 from ..cases import Op, to_array
 from ..inputs import Array, below, binary, halves, index, normal, unit, wide
 from ..shapes import SINGLE, TWO
@@ -51,7 +51,7 @@ PROBES = [
     ),
     Op(
         "sparse-cross-entropy",
-        Calls(
+        ByBackend(
             lambda x, y: tf.nn.sparse_softmax_cross_entropy_with_logits(y, x),
             lambda x, y: ops.sparse_categorical_crossentropy(y, x, from_logits=True),
         ),
@@ -61,7 +61,7 @@ PROBES = [
     ),
     Op(
         "sigmoid-cross-entropy",
-        Calls(
+        ByBackend(
             lambda x, y: tf.nn.sigmoid_cross_entropy_with_logits(y, x),
             lambda x, y: ops.binary_crossentropy(y, x, from_logits=True),
             shapes=COLUMN,
@@ -124,7 +124,7 @@ PROBES = [
     ),
     Feature(
         "binary-crossentropy-nan",
-        Calls(None, _loss_of_nan),
+        ByBackend(None, _loss_of_nan),
         lambda p, y: [np.arange(4) == 0],
         "4 4",
         [unit, binary],

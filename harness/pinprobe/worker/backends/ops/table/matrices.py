@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..calls import Calls, ops, tf
+from ..calls import ByBackend, ops, tf
 from ..cases import Op
 from ..inputs import Array, narrow
 from ..shapes import ONE, SINGLE
@@ -33,20 +33,22 @@ def _mel_spectrogram(sound: Any) -> Any:
 PROBES = [
     Op(
         "matmul",
-        Calls(tf.matmul, ops.matmul, shapes="3x17 17x19; 1x1 1x1; 65537x2 2x3; 2x65537 65537x2"),
+        ByBackend(
+            tf.matmul, ops.matmul, shapes="3x17 17x19; 1x1 1x1; 65537x2 2x3; 2x65537 65537x2"
+        ),
         np.matmul,
         PRODUCT,
     ),
     Op(
         "matmul-transposed",
-        Calls(
+        ByBackend(
             partial(tf.matmul, transpose_a=True, transpose_b=True),
             lambda a, b: ops.matmul(ops.transpose(a), ops.transpose(b)),
         ),
         lambda a, b: a.T @ b.T,
         "8x4 6x8; 1x1 1x1; 17x3 19x17; 2x3 65537x2",
     ),
-    Op("batch-matmul", Calls(tf.matmul, ops.matmul), np.matmul, BATCHED),
+    Op("batch-matmul", ByBackend(tf.matmul, ops.matmul), np.matmul, BATCHED),
     Op(
         "batch-matmul-broadcast",
         tf.matmul,
@@ -55,7 +57,7 @@ PROBES = [
     ),
     Op(
         "einsum",
-        Calls(partial(tf.einsum, "bij,bjk->bki"), partial(ops.einsum, "bij,bjk->bki")),
+        ByBackend(partial(tf.einsum, "bij,bjk->bki"), partial(ops.einsum, "bij,bjk->bki")),
         partial(np.einsum, "bij,bjk->bki"),
         BATCHED,
     ),

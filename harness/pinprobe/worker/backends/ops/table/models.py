@@ -9,7 +9,7 @@ import numpy as np
 
 from ....reference import kernels as ref
 from ....reference.graph import Node
-from ..calls import Calls, keras, same, tf
+from ..calls import ByBackend, keras, same, tf
 from ..cases import to_array
 from ..inputs import Array, distinct, eighths, halves, narrow, normal
 from ..stateful import Feature
@@ -130,7 +130,7 @@ PROBES = [
     ),
     Feature(
         "model-train-convnet",
-        Calls(None, _convnet),
+        ByBackend(None, _convnet),
         _convnet_reference,
         "5x10x10x1 5x3 3x3x1x4 4 64x3 3",
         [distinct, _one_hot, narrow, normal, narrow, narrow],

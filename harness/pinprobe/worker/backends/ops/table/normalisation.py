@@ -8,7 +8,7 @@ import numpy as np
 
 from ....reference import kernels as ref
 from ....reference import values
-from ..calls import Calls, keras, ops, same, tf
+from ..calls import ByBackend, keras, ops, same, tf
 from ..cases import Layer, Op
 from ..inputs import normal, positive
 from ..shapes import ONE, SINGLE
@@ -66,7 +66,7 @@ PROBES = [
     ),
     Op(
         "moments",
-        Calls(lambda x: tf.nn.moments(x, [1])[::-1], lambda x: ops.moments(x, [1])[::-1]),
+        ByBackend(lambda x: tf.nn.moments(x, [1])[::-1], lambda x: ops.moments(x, [1])[::-1]),
         lambda x: (x.var(1), x.mean(1)),
         ONE,
     ),

@@ -7,7 +7,7 @@ from typing import Any, Callable
 
 import numpy as np
 
-from ..calls import Calls, keras, same, tf
+from ..calls import ByBackend, keras, same, tf
 from ..cases import Op
 from ..inputs import Array
 from ..shapes import SINGLE, TWO
@@ -18,7 +18,7 @@ RATE, EPSILON = 0.125, 1e-12
 """Releases differ in where they add epsilon, so it is kept too small to matter."""
 
 
-def _keras(name: str, **settings: Any) -> Calls:
+def _keras(name: str, **settings: Any) -> ByBackend:
     def start(variables: list[Any]) -> Callable[..., Any]:
         optimizer = getattr(keras.optimizers, name)(learning_rate=RATE, **settings)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....reference import kernels as ref
 from ....reference import values
-from ..calls import Calls, keras, ops, tf
+from ..calls import ByBackend, keras, ops, tf
 from ..inputs import Array, distinct
 from ..shapes import SINGLE
 from ..stateful import Draw, Feature
@@ -41,7 +41,7 @@ def _masks_in_training(x: Array) -> list[Any]:
 PROBES = [
     Draw(
         "uniform",
-        Calls(
+        ByBackend(
             lambda n, t: tf.random.uniform([n], dtype=t),
             lambda n, t: keras.random.uniform([n], seed=_seeds()),
         ),
@@ -55,7 +55,7 @@ PROBES = [
     ),
     Draw(
         "uniform-integers",
-        Calls(
+        ByBackend(
             lambda n, t: tf.random.uniform([n], 0, 5, "int32"),
             lambda n, t: keras.random.randint([n], 0, 5),
         ),
@@ -64,12 +64,14 @@ PROBES = [
     ),
     Draw(
         "normal",
-        Calls(lambda n, t: tf.random.normal([n], dtype=t), lambda n, t: keras.random.normal([n])),
+        ByBackend(
+            lambda n, t: tf.random.normal([n], dtype=t), lambda n, t: keras.random.normal([n])
+        ),
         ref.normal_cdf,
     ),
     Draw(
         "truncated-normal",
-        Calls(
+        ByBackend(
             lambda n, t: tf.random.truncated_normal([n], dtype=t),
             lambda n, t: keras.random.truncated_normal([n]),
         ),
@@ -96,7 +98,7 @@ PROBES = [
     Draw("shuffle", _shuffle, values.discrete_cdf(*[0.25] * 4), SINGLE),
     Draw(
         "dropout",
-        Calls(
+        ByBackend(
             lambda n, t: tf.nn.dropout(tf.ones([n], t), 0.75),
             lambda n, t: keras.random.dropout(ops.ones([n]), 0.75, seed=_seeds()),
         ),
@@ -104,6 +106,10 @@ PROBES = [
     ),
     Draw("dropout-layer", _dropout_layer, values.discrete_cdf(0.5, 0, 0.5), SINGLE),
     Feature(
-        "dropout-in-training", Calls(None, _masks_in_training), lambda x: [3], "8x64", [distinct]
+        "dropout-in-training",
+        ByBackend(None, _masks_in_training),
+        lambda x: [3],
+        "8x64",
+        [distinct],
     ),
 ]

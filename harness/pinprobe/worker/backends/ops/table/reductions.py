@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ....reference import values
-from ..calls import Calls, ops, tf
+from ..calls import ByBackend, ops, tf
 from ..cases import Op
 from ..inputs import distinct, index, positive
 from ..shapes import ONE, SINGLE, TALL
@@ -15,21 +15,21 @@ PROBES = [
     Op("sum-rows", lambda x: tf.reduce_sum(x, 1), lambda x: x.sum(1), ONE, [positive]),
     Op(
         "sum-columns",
-        Calls(lambda x: tf.reduce_sum(x, 0), lambda x: ops.sum(x, 0)),
+        ByBackend(lambda x: tf.reduce_sum(x, 0), lambda x: ops.sum(x, 0)),
         lambda x: x.sum(0),
         TALL,
         [positive],
     ),
     Op(
         "mean",
-        Calls(lambda x: tf.reduce_mean(x, 1), lambda x: ops.mean(x, 1)),
+        ByBackend(lambda x: tf.reduce_mean(x, 1), lambda x: ops.mean(x, 1)),
         lambda x: x.mean(1),
         ONE,
         [positive],
     ),
     Op(
         "max",
-        Calls(lambda x: tf.reduce_max(x, 1), lambda x: ops.max(x, 1)),
+        ByBackend(lambda x: tf.reduce_max(x, 1), lambda x: ops.max(x, 1)),
         lambda x: x.max(1),
         ONE,
         [distinct],
@@ -54,7 +54,7 @@ PROBES = [
     ),
     Op(
         "cumsum",
-        Calls(lambda x: tf.cumsum(x, 1), lambda x: ops.cumsum(x, 1)),
+        ByBackend(lambda x: tf.cumsum(x, 1), lambda x: ops.cumsum(x, 1)),
         lambda x: x.cumsum(1),
         ONE,
         [positive],
@@ -62,7 +62,7 @@ PROBES = [
     Op("l2-loss", tf.nn.l2_loss, lambda x: (x * x).sum() / 2, ONE),
     Op(
         "argmax",
-        Calls(lambda x: tf.argmax(x, 1), lambda x: ops.argmax(x, 1)),
+        ByBackend(lambda x: tf.argmax(x, 1), lambda x: ops.argmax(x, 1)),
         lambda x: x.argmax(1),
         ONE,
         [distinct],
@@ -86,11 +86,11 @@ PROBES = [
         [distinct],
         0,
     ),
-    Op("argsort", Calls(tf.argsort, ops.argsort), np.argsort, ONE, [distinct], 0),
+    Op("argsort", ByBackend(tf.argsort, ops.argsort), np.argsort, ONE, [distinct], 0),
     Op("top-1", tf.math.top_k, lambda x: values.top_k(x, 1), ONE, [distinct]),
     Op(
         "top-20",
-        Calls(lambda x: tf.math.top_k(x, 20), lambda x: tuple(ops.top_k(x, 20))),
+        ByBackend(lambda x: tf.math.top_k(x, 20), lambda x: tuple(ops.top_k(x, 20))),
         lambda x: values.top_k(x, 20),
         "4x32; 1x20; 3x101; 1x65537",
         [distinct],
