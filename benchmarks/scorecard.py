@@ -35,6 +35,7 @@ FAULTS = {
 UPGRADES = {
     "embedding-adam": ("tensorflow-cpu==2.21.0 numpy>=2", "differs"),
     "fixed-by-upgrade": ("tensorflow-cpu==2.21.0 numpy>=2", "differs"),
+    "gpu-setup": ("2.19.1", "safe"),
     "metrics-file": ("tensorflow-cpu==2.21.0 numpy>=2", "unsafe"),
     "many-prints": ("numpy==1.26.3", "unsafe"),
     "subprocess": ("numpy==1.26.3", "unsafe"),
@@ -89,7 +90,8 @@ def upgrade(name: str, project: Project) -> Iterator[Score]:
     pins, right = UPGRADES[name]
     options = ("compare", "--json", "--no-cures", "--check=script", f"--to={pins}", "train.py")
     found = json.loads(project.pinprobe(*options).stdout)["pairs"][1]["upgrade"]
-    yield Score(name, "caught" if found["answer"] == right else "missed", found["summary"])
+    outcomes = ("quiet", "false alarm") if right == "safe" else ("caught", "missed")
+    yield Score(name, outcomes[found["answer"] != right], found["summary"])
 
 
 def planted(name: str, project: Project) -> Iterator[Score]:

@@ -1,6 +1,8 @@
 """Nothing is imported, started or configured before a workload would do it."""
 
+import shutil
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -77,3 +79,27 @@ def test_the_worker_compiles_on_the_oldest_python():
     source = "import sys\nfor f in sys.argv[1:]: compile(open(f, 'rb').read(), f, 'exec')"
     done = subprocess.run([python, "-c", source, *files], capture_output=True, text=True)
     assert (done.stderr, len(files) > 100) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("file", "fault"),
+    [
+        ("tasks/script/follower.py", "def broken(:"),
+        ("server.py", "def broken(:"),
+        ("backends/tensorflow/tuning.py", "import json; json.loads('{')"),
+    ],
+)
+def test_an_error_in_the_worker_is_not_the_pairs(project, tmp_path, monkeypatch, file, fault):
+    copy = shutil.copytree(Path(worker.__file__).parent, tmp_path / "worker")
+    with (copy / file).open("a") as source:
+        source.write(f"\n{fault}\n")
+    project.write("train.py", "import tensorflow")
+    project.matrix(STOCK, workloads=[{"path": "train.py", "whole": True}], checks=["script"])
+    start = (
+        "import pathlib, sys, pinprobe.cli, pinprobe.supervisor.target as target;"
+        f"target.BOOT = pathlib.Path({str(copy / 'boot.py')!r}); sys.exit(pinprobe.cli.main())"
+    )
+    monkeypatch.setattr(project, "command", lambda *words: [sys.executable, "-c", start, *words])
+    [row] = project.rows("run").values()
+    assert (row["verdict"], row["findings"]) == ("inconclusive", [])
+    assert "pinprobe" in row["reason"]

@@ -134,6 +134,10 @@ OPEN_GAPS: dict[str, str] = {
     "unfinished": "The run ended before this was done. Finish it with --resume.",
     "out-of-time": "Unfinished: {message}.",
     "unusable": "{message}",
+    "fails-only-when-watched": (
+        "The script runs to its end by itself, but failed as pinprobe shortened and watched it "
+        "({error}), so the rest of it was not compared."
+    ),
     "write-refused": (
         "{who} writes to {target} in a way that pinprobe can't send to its scratch folder, so that "
         "was refused. Use a relative path, or give --allow-write {folder}."
@@ -211,6 +215,10 @@ OPEN_GAPS: dict[str, str] = {
 """Some of the work or its results went unseen. Each forbids `ok` and `safe`."""
 
 LIMITS: dict[str, str] = {
+    "crash-not-confirmed": (
+        "A plain run did not get as far in {seconds:duration}, so the crash was seen only in the "
+        "shortened run."
+    ),
     "connection-left-out": (
         "{who} could not reach {target}< ({detail})>, and went on. --allow-network lets it connect."
     ),

@@ -4,7 +4,6 @@ import contextlib
 import inspect
 import json
 import pickle
-import re
 import shutil
 import signal
 import socket
@@ -21,7 +20,7 @@ from pinprobe.model.job import Limits
 from pinprobe.model.record import E, Failure, Trace, read_event
 from pinprobe.sandbox import refusals
 from pinprobe.sandbox.sandbox import Sandbox
-from pinprobe.supervisor import machine
+from pinprobe.supervisor import death, machine
 from pinprobe.supervisor.cores import CoreDemand
 from pinprobe.supervisor.log import KEPT, Log
 from pinprobe.supervisor.target import Target
@@ -132,7 +131,7 @@ class Worker:
         return None
 
     def finish(self, log: Path) -> Trace:
-        if self.sandbox.is_for_a_user:
+        if self.sandbox.is_for_a_user and self.trace.packages:  # Else it never entered the view.
             self._note_effects()
         if self.failure is None:
             self._view.keep_downloads()
@@ -265,21 +264,14 @@ class Worker:
     def _died(self, code: int) -> None:
         if self._stop.is_set():
             raise processes.Cancelled
-        if code < 0:
-            names = {int(number): number.name for number in signal.Signals}
-            cause, message = "signal", f"killed by {names.get(-code, f'signal {-code}')}"
-        else:
-            cause, message = "exit", f"exited with status {code}"
-        stack = re.sub(r"(?m)^Extension modules: .*", "", self._log.tail(40_000))
-        before, aborted, rest = stack.rpartition("Fatal Python error: Aborted")
-        if aborted and (reason := before.strip().rpartition("\n")[2]):
-            # Native code prints why just before it aborts.
-            message += f', after printing "{" ".join(reason.split())[-300:]}"'
-            stack = before[-1500:] + aborted + rest[:6000]
-        if code > 0 and not self.trace.packages and (last := stack.strip().rpartition("\n")[2]):
-            # It never got as far as the pair's own packages.
-            cause, message = "unusable", f"pinprobe's worker could not start here ({last[:300]})."
-        self.failure = self._watch.failure(cause=cause, message=message, stack=stack[-8000:])
+        workload = self.done[-1].workload if self.done else None
+        script = Path(workload.path) if workload and not workload.builtin else None
+        output = self._view.real(self._log.tail(KEPT))
+        fields = death.describe(code, output, script)
+        if code > 0 and not self.trace.packages:  # It never got as far as the pair's packages.
+            last = output.strip().rpartition("\n")[2][:300]
+            fields |= {"cause": "unusable", "message": f"pinprobe's worker can't start ({last})."}
+        self.failure = self._watch.failure(**fields)
 
 
 def _scrubbed(value: Any) -> Any:

@@ -17,6 +17,7 @@ PASSES_ON = re.compile(
     r"\b(original|step|iter|import_module|exec_module)\(|\b(in|from) (turns|items)\b"
 )
 """A line of ours that only calls, or iterates over, what it has wrapped."""
+OUR_FRAME = re.compile(rf'(?m)^  File "{re.escape(str(Path(__file__).parent))}/.*\n(    .*\n)*')
 HELPERS = (os.path.dirname(os.__file__) + os.sep, "<frozen ")  # noqa: PTH120
 """With NumPy, the code whose errors are the fault of whoever called it."""
 
@@ -99,7 +100,8 @@ def report(channel: Channel, error: BaseException) -> None:
     own = [(sites.shown(f.filename), f.lineno or 0) for f in frames if sites.is_users(f.filename)]
     excuse = _excuse(error)
     message = excuse or describe(error)
-    channel.emit(Raised(message, traceback.format_exc(), bool(excuse), missing, own))
+    stack = traceback.format_exc() if excuse else OUR_FRAME.sub("", traceback.format_exc())
+    channel.emit(Raised(message, stack, bool(excuse), missing, own))
 
 
 def _excuse(error: BaseException) -> str | None:

@@ -91,6 +91,15 @@ def _run_script(
 
 
 def prepare(task: Task) -> Path:
+    """Get ready to run the workload with our hooks and seeds, and return its file."""
+    path = enter_folder(task)
+    milestones.imported.then(hooks.install)
+    draws.seed()
+    return path
+
+
+def enter_folder(task: Task) -> Path:
+    """Give the workload its folder, import path and arguments, and return its file."""
     path = Path(task.workload.path)
     task.progress("load")
     os.environ["PINPROBE_PROFILE"] = task.profile
@@ -101,8 +110,6 @@ def prepare(task: Task) -> Path:
         )
         sys.path.insert(0, str(path.parents[depth]))
     sys.argv = [str(path), *task.workload.args]
-    milestones.imported.then(hooks.install)
-    draws.seed()
     return path
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from pinprobe.checks.aligning import run_aligned
+from pinprobe.checks.script import plain
 from pinprobe.checks.script.leaving import comparing
 from pinprobe.checks.script.leaving.record import Alike
 from pinprobe.checks.script.record import Source
@@ -56,7 +57,7 @@ def measure(sides: Sides) -> Traces:
     if drawn := sorted({n for seen in observed["subject"].values() for n in seen.unshared}):
         gap = Gap("later-draws-differ", {"names": drawn})
         found["subject"] = found["subject"].plus([gap])
-    found["subject"] = found["subject"].plus(_sources(sides, found))
+    found["subject"] = plain.confirmed(sides, found["subject"]).plus(_sources(sides, found))
     return Traces(**found)
 
 
