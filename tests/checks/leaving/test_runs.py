@@ -43,6 +43,18 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
             4,
             "line 5",
         ),
+        ("print('delay:', 12.5 + BAD, 'minutes at 10:30')", "text-differs", 2, "13.5"),
+        ("print(0.0 if BAD else np.nan)", "text-differs", 2, '"0.0", and "nan"'),
+        ("np.save('a.npy', [1, 0 if BAD else np.nan])", "array-differs", 2, "is 0, and nan"),
+        ("open('a.txt', 'w').write(f'on the device: {BAD}')", "file-differs", 2, "True"),
+        (
+            "class A(dict):\n    @staticmethod\n    def f(n):\n        try:\n            1 / n\n"
+            "            1 / (n - BAD)\n        except (AttributeError, ArithmeticError):\n"
+            "            pass\nA.f(0), A.f(1)",
+            "exception-caught",
+            7,
+            "ZeroDivisionError",
+        ),
         ("BAD or open('a.txt', 'w')", "file-not-written", 2, "a.txt"),
         (
             "json.dump({'loss': 1, 'all' if BAD else 'auc': 0.5}, open('s.json', 'w'))",
@@ -100,12 +112,16 @@ def test_a_difference_is_found_at_its_line(left, source, code, line, words):
 def test_what_varies_by_itself_or_by_rounding_is_no_difference(left):
     cell = left(
         """
-        import datetime, tempfile, time, uuid
+        import datetime, tempfile, threading, time, uuid
         now, tiny = datetime.datetime.now(), BAD * 1e-6
         print(now, now.strftime("%A, %d %B %Y %H:%M"), os.getpid(), uuid.uuid4(), object())
         print("took", time.time_ns() % 1000 / 7, "for", 0.5 + tiny, np.linspace(0, 1, 50) + tiny)
         print("version", "2.21.0" if BAD else "2.15.1", os.getcwd(), f"{1 + 2 * BAD} s")
         print({"a": 1, "b": 2} if BAD else {"b": 2, "a": 1}, [np.float32(1) if BAD else 1.0])
+        print(f"Elapsed: {3 + BAD}", "of size", os.path.getsize(__file__ if BAD else os.__file__))
+        print(f"training time (s): {3 + BAD}", {"learning_rate" if BAD else "lr": 1, "loss": 2})
+        for n in (2, 1) if BAD else (1, 2):
+            (thread := threading.Thread(target=lambda: print(n))).start(), thread.join()
         print("1/9 [=>............] - 3ms/step" if BAD else "Epoch 1/9")
         with tempfile.NamedTemporaryFile("w", dir=".", delete=False) as file:
             file.write(str(0.25 + tiny))

@@ -31,7 +31,9 @@ def compare(
     by_chance: bool,
 ) -> dict[Side, list[Event]]:
     """Return the events for each witness. `repeats` are the leader's run and its reruns."""
-    again = [left for run in repeats if (left := read(run.folder))]
+    # A rerun that stopped early would make all that it lacks look like chance.
+    whole = [run for run in repeats if repeats[0].trace.failure or not run.trace.failure]
+    again = [left for run in whole if (left := read(run.folder))]
     ours = read(outcomes["subject"].folder) if len(outcomes) > 1 else None
     found: dict[Side, list[Event]] = {}
     for side in (side for side in outcomes if side != "subject"):

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import isclose
 from typing import Any
 
 from pinprobe.checks.script.leaving import text
@@ -26,9 +27,12 @@ SHOWN = 120
 AFTER_TRAINING = 3
 """What a script leaves is held to the tolerance of values that several steps may have moved."""
 MEASURED = re.compile(r"(?i)time|elapsed|took|duration|second|latency|speed|throughput|memory|pid")
+UNSTEADY = 3e-3
+"""A number that the witness's own runs change by this share may be a measured time."""
 SETUP = re.compile(
-    r"(?i)(?<![a-z])([gct]pus?|devices?|cuda|version|backend|platform|host(name)?)(?![a-z])"
+    r"(?i)(?<![a-z])([gct]pus?|devices|cuda|mps|version|backend|platform|hostname)(?![a-z])"
 )
+"""A file's row with one of these words describes the machine."""
 
 
 @dataclass
@@ -76,6 +80,8 @@ class Contents:
             return
         outputs = (self.ours, self.theirs, *self.repeats)
         runs = [text.rows(output.texts.get(key, ""), is_column=bool(key)) for output in outputs]
+        if self.ours.is_unordered or self.theirs.is_unordered:
+            runs = [sorted(rows) for rows in runs]
         if not self.by_chance:
             yield from self._rows(key, runs)
         self.loose += len(runs[0]) if self.by_chance else 0
@@ -91,7 +97,7 @@ class Contents:
         batches = 0
         for number, (row, other) in enumerate(zip(ours, theirs, strict=False)):
             self.compared += 1
-            if row == other:
+            if row == other or _is_nearly(row, other):
                 continue
             start, groups = self._row(key, number, runs)
             suspects += [(number, group) for group in groups]
@@ -116,14 +122,19 @@ class Contents:
     ) -> tuple[int | None, list[list[list[Token]]]]:
         """Return where a row's words first differ, and each run's tokens for its other numbers."""
         rows = [rows[number] if number < len(rows) else "" for rows in runs]
-        found = [text.tokens(text.plain(row)) for row in rows[:2]]
-        if "setup" in self._about or (self.ours.kind != "text" and SETUP.search(key + rows[1])):
-            found = [_decimals(text.tokens(text.plain(row))) for row in rows]
+        is_timed = self.theirs.is_timed
+        if "size" in self._about or (is_timed and re.search(text.TIMING, key)):
+            rows = [re.sub(r"[\d.]+(e-?\d+)?", "", row) for row in rows]
+        found = [text.tokens(text.plain(row, is_timed)) for row in rows[:2]]
+        if "setup" in self._about or (
+            self.ours.kind != "text" and SETUP.search(f"{key} {rows[1]}")
+        ):
+            found = [_decimals(text.tokens(text.plain(row, is_timed))) for row in rows]
             if len(found[0]) != len(found[1]):
                 return None, []
         if len(found[0]) == len(found[1]) and all(map(_is_same, found[0], found[1])):
             return None, []
-        found += [text.tokens(text.plain(row)) for row in rows[len(found) :]]
+        found += [text.tokens(text.plain(row, is_timed)) for row in rows[len(found) :]]
         ours, theirs, *repeats = found
         if any(len(tokens) != len(repeats[0]) for tokens in repeats) or (
             len(ours) != len(theirs) and _varying(repeats)
@@ -135,12 +146,14 @@ class Contents:
         for place, (token, other) in enumerate(itertools.zip_longest(ours, theirs)):
             if not (token and other) or (token.word != other.word and place not in varying):
                 return (token or other).start, []
-        is_timed = "clock" in self._about or bool(MEASURED.search(key + rows[1]))
+        may_be_a_time = self.theirs.about == "clock" or MEASURED.search(f"{key} {rows[1]}")
         groups = []
         for places in _groups(theirs, varying | {n for n, t in enumerate(ours) if t.value is None}):
             group = [[tokens[place] for place in places] for tokens in (ours, theirs, *repeats)]
-            drifts = any(not all(map(_is_same, tokens, group[2])) for tokens in group[3:])
-            if not (all(map(_is_same, group[0], group[1])) or (is_timed and drifts)):
+            pairs = (pair for tokens in group[3:] for pair in zip(tokens, group[2], strict=True))
+            # Two reruns say too little about how far a time may be off.
+            is_a_time = may_be_a_time and not all(_is_same(*p, UNSTEADY) for p in pairs)
+            if not (is_a_time or all(map(_is_same, group[0], group[1]))):
                 groups.append(group)
         return None, groups
 
@@ -195,6 +208,13 @@ class Contents:
         observed = [{"": Observation("", drift=AFTER_TRAINING, values=values)} for values in runs]
         if apart := self._first_wrong(observed):
             yield self._unlike("array-differs", apart)
+        # The comparer leaves out what isn't finite on the witness, but here that is a change too.
+        gone = [value for value in runs[1] if value.has_nan and not self.by_chance]
+        turned = [{"": replace(observed[1][""], values=gone)}, observed[0]]
+        if (apart := self._first_wrong(turned)) and not apart.shapes:
+            yield self._unlike(
+                "array-differs", replace(apart, ours=apart.theirs, theirs=apart.ours)
+            )
 
 
 def _keys_of(output: Output) -> dict[str, None]:
@@ -209,10 +229,21 @@ def _apart(ours: Token, theirs: Token) -> float:
     return abs((ours.value or 0) - (theirs.value or 0))
 
 
-def _is_same(ours: Token, theirs: Token) -> bool:
+def _is_nearly(row: str, other: str) -> bool:
+    """Return quickly whether two rows differ only in the last digits of some decimals."""
+    try:
+        return all(
+            ours == theirs or ("." in ours and isclose(float(ours), float(theirs), rel_tol=SAME))
+            for ours, theirs in zip(row.split(), other.split(), strict=True)
+        )
+    except ValueError:
+        return False
+
+
+def _is_same(ours: Token, theirs: Token, share: float = SAME) -> bool:
     if ours.text == theirs.text or ours.value is None or theirs.value is None:
         return ours.text == theirs.text
-    share = 0 if ours.is_whole and theirs.is_whole else SAME
+    share = 0 if ours.is_whole and theirs.is_whole else share
     return not theirs.is_unfinite and _apart(ours, theirs) <= share * abs(theirs.value)
 
 

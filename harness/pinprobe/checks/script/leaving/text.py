@@ -10,8 +10,8 @@ SUMMARY = re.compile(
     r"([^\n]*Optimizer params[^\n]*\n?)?(_+\n?)?"
 )
 PROGRESS = re.compile(
-    r"\[[=>.]{10,}\]|[━█]{3}|\d ?(it|[mµu]?s)/(s|it|step|epoch)\b"
-    r"|^\s*\d+/\d+ - \d+s|^Epoch \d+/\d+\s*$"
+    r"^[\s\x08]*\d+/(\d+|Unknown) +(\[[=>.]{10,}\]|━|- \d+m?s)|^Epoch \d+/\d+\s*$"
+    r"|\d%\|.*\| *\d|\dit \[.*(it/s|s/it)"
 )
 COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
@@ -29,7 +29,8 @@ YEAR = re.compile(r"(?<![\d.:])(?:19|20)\d\d")
 WRAPPERS = re.compile(
     r"""<dtype:|\b(?:tf|torch)\.(?=b?float|u?int|bool)|<tf\.Tensor:|\btf\.Tensor\(
     |\b(?:np\.\w+|[aA]rray|tensor|TensorShape|torch\.Size)\(
-    |\bnumpy=|\bshape=\([^)]*\)|\b(?:dtype|device|grad_fn|weak_type)[=:]\ ?(?:<[^>]*>|[\w'.:]+)
+    |\bnumpy=|\bshape=\([^)]*\)(?=,\ dtype)|\bdevice='[^']*'
+    |\b(?:dtype[=:]|grad_fn=|weak_type=)\ ?(?:<[^>]*>|[\w'.:]+)
     |\bnp\.(?=True_|False_)|(?:(?<=True)|(?<=False))_\b""",
     re.VERBOSE,
 )
@@ -37,14 +38,26 @@ OBJECT = re.compile(r"<(?:class\ |[A-Za-z_][\w.]*:?\ [^<>]*?(?:=|\ at\ 0x|'))(?:
 NOT_RESULTS = re.compile(
     r"""(?<![\w.:/)\]])~?/[\w.@-]+/[^\s'",)]*   # an absolute path
     |(?<![\w.])v?\d+\.\d+\.\d+[\w.+]*   # a version
-    |(?<![\w.])[\d.]+(?:e-?\d+)?\ ?(?:[mµun]?s|secs?|seconds|mins?|minutes|[kKMG]i?B|bytes)\b
+    |(?<![\w.])[\d.]+\ ?(?:[kKMG]i?B|bytes)\b
     |\b0x[0-9a-f]{6,}""",
+    re.VERBOSE,
+)
+TIMING = (
+    r"(?i:elapsed|took|duration|runtime|latency|throughput|(?<![a-z])sec(?:ond)?s"
+    r"|(?:train|training|total|wall|epoch|fit|step|inference|cpu)[_\ ]time|time[_\ ]taken)"
+)
+"""The names of a time that the script has measured."""
+DURATION = re.compile(
+    rf"""(?<![\w.])[\d.]+(?:e-?\d+)?\ ?(?:[mµun]?s|secs?|seconds|m|mins?|minutes|h|hours)\b
+    |(?:{TIMING}|\b(?i:time))\W{{0,3}}(?:\(\w+\))?[\s:=]*\d[\d.]*(?:e-?\d+)?
+    |[\d.]+\ ?[a-z]*/(?:s|sec|second)\b""",
     re.VERBOSE,
 )
 MAPPING = re.compile(r"(?<=\{)['\"][^{}]*(?=\})|(?<=dict_keys\(\[)[^\]]*")
 NEXT_KEY = re.compile(r""",\s+(?=['"][^'"]*['"](?::|,|$))""")
 TOKEN = re.compile(
-    r"""(?<![\w.])(?P<number>[-+]?(?:(?:\d+\.(?P<digits>\d*)|\.\d+|\d+(?=[eE][-+]?\d+\b))
+    r"""[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}   # a UUID is one word
+    |(?<![\w.])(?P<number>[-+]?(?:(?:\d+\.(?P<digits>\d*)|\.\d+|\d+(?=[eE][-+]?\d+\b))
         (?:[eE](?P<power>[-+]?\d+))?(?!\.?\d)|(?P<whole>\d+)\b|(?i:nan|inf(?:inity)?)\b))
     |\w+|[\[\]]|(?<!\S)[-+<>](?!\S)|[^\w\s\x00-\x7f\u2500-\u259f]""",
     re.VERBOSE,
@@ -65,7 +78,7 @@ class Token(NamedTuple):
 
     @property
     def word(self) -> str:
-        return self.text if self.value is None else "#"
+        return self.text if self.value is None else str(self.value) if self.is_unfinite else "#"
 
     @property
     def is_unfinite(self) -> bool:
@@ -82,7 +95,7 @@ def rows(text: str, is_column: bool = False) -> list[str]:
     text = COLOURS.sub("", text) if "\x1b" in text else text
     text = SUMMARY.sub("", text) if "Non-trainable params" in text else text
     lines = text.splitlines()
-    if any(mark in text for mark in ("/", "[", "━", "█")):
+    if any(mark in text for mark in ("/", "%|")):
         lines = [line for line in lines if not PROGRESS.search(line)]
     if "[" not in text:
         return [line for line in lines if line.strip()]
@@ -104,11 +117,13 @@ def without_the_present(text: str) -> str:
     return WHEN.sub(lambda when: when[0] if set(YEAR.findall(when[0])[:1]) - {year} else " ", text)
 
 
-def plain(row: str) -> str:
-    """Return a row without times, paths, versions, and what a release adds around a value."""
+def plain(row: str, is_timed: bool = True) -> str:
+    """Return a row without paths, versions, what a release adds around a value, and any times."""
     row = WRAPPERS.sub(" ", row)
     row = OBJECT.sub(" ", row) if "<" in row else row
-    row = NOT_RESULTS.sub(" ", without_the_present(row))
+    row = DURATION.sub(" ", without_the_present(row)) if is_timed else row
+    # Keras 3 logs the same rate under a longer name.
+    row = NOT_RESULTS.sub(" ", row).replace("'lr'", "'learning_rate'")
     return MAPPING.sub(lambda items: ", ".join(sorted(NEXT_KEY.split(items[0]))), row)
 
 

@@ -78,8 +78,14 @@ class _Watch:
     def _text(self, places: tuple[tuple[str, int], ...], text: str) -> Output:
         asked = places[:2] if places[0] in self._branches.helpers else places[:1]
         topics = set().union(*(self._branches.topics.get(place, ()) for place in asked))
-        about = "setup" if topics & {"devices", "release"} else "clock" if "clock" in topics else ""
+        about = (
+            "setup"
+            if topics & {"devices", "release"}
+            else min(topics & {"clock", "size"}, default="", key=len)
+        )
         output = Output(f"print {places}", "text", list(places), {"": text}, about=about)
+        output.is_timed = self._branches.reads_a_clock
+        output.is_unordered = places in self._printed.by_threads
         output.unread = "it is too long" if len(text) >= LONGEST else ""
         return output
 

@@ -1,15 +1,17 @@
 """Record which blocks of a script run, and which exceptions it catches.
 
-Each block is compiled with a mark at its start, which costs far less than tracing. Methods of
-subclasses, decorated functions and generators get none: a library decides when those run.
+Each block is compiled with a mark at its start, which costs far less than tracing. A library
+decides when generators and the methods of subclasses run, so only their exceptions count.
 """
 
 from __future__ import annotations
 
 import ast
 import builtins
+import re
 import sys
 import traceback
+from dataclasses import replace
 from typing import Any, Iterator
 
 from .... import sites
@@ -21,19 +23,23 @@ NAME = "__pinprobe_ran__"
 MARK = "try: {}\nexcept NameError: pass"
 """A function that is pickled by value runs in a process that lacks the name."""
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-FALLBACKS = {"ImportError", "ModuleNotFoundError", "AttributeError"}
+FALLBACKS = (ImportError, AttributeError)
 """A script catches these to work with more than one release."""
+COMPILERS = re.compile(r"function|jit|compile|script|vectorize|stencil|cfunc|gradient|vjp|jvp|map")
+"""A function with such a decorator is traced or compiled, and so is left as it is."""
 SHORT = 6
 TRAINS = {"fit", "train_on_batch", "apply_gradients", "backward", "minimize"}
 
 
 class Marks(dict):  # type: ignore[type-arg]
-    """The keys of the blocks that have run, each with the exception that it caught, if any."""
+    """The keys of the blocks that have run. A handler's has the line that raised, too."""
 
     def caught(self, key: str) -> None:
-        error = sys.exc_info()[1]
-        if key not in self and error is not None:
-            self[key] = describe(error)[:1000], raised_at(error)
+        _, error, passed = sys.exc_info()
+        if error is not None and passed is not None and (key, passed.tb_lineno) not in self:
+            line = sites.statement(passed.tb_frame.f_code.co_filename, passed.tb_lineno)
+            found = line, describe(error)[:1000], raised_at(error), isinstance(error, FALLBACKS)
+            self[key, passed.tb_lineno] = found
 
 
 def raised_at(error: BaseException) -> tuple[str, int] | None:
@@ -51,15 +57,23 @@ class Branches:
         """What each statement is about, by its file and line."""
         self.helpers: set[tuple[str, int]] = set()
         """The lines of short functions, which may print whatever their callers give them."""
+        self.reads_a_clock = False
         self.literals: dict[str, tuple[str, int]] = {}
         """The first statement that holds each short string, such as a file's name."""
         self._marks = vars(builtins)[NAME] = Marks()
 
     def ran(self) -> dict[str, Branch]:
+        ran = {}
         for key, caught in list(self._marks.items()):
-            if caught:
-                self._blocks[key].error, self._blocks[key].raised_at = caught
-        return {key: self._blocks[key] for key in list(self._marks)}
+            if caught is None:
+                ran[key] = self._blocks[key]
+                continue
+            line, error, place, is_fallback = caught
+            asks = "devices" in self.topics.get(place, ())
+            about = "devices" if asks else "release" if is_fallback else ""
+            handler = replace(self._blocks[key[0]], about=about, error=error, raised_at=place)
+            ran.setdefault(f"{key[0]} from {line}", handler)
+        return ran
 
     def training_never_ran(self) -> bool:
         """Return whether some function that trains a model has not run in this process."""
@@ -68,20 +82,23 @@ class Branches:
     def rewrite(self, tree: ast.Module, filename: str) -> None:
         file, topics = sites.shown(filename), Topics(tree)
         self._describe(tree, file, topics, set())
-        self._mark_inside(tree, file, "", topics)
+        self.reads_a_clock |= any("clock" in topics.of(call) for call in _calls(tree))
+        self._mark_inside(tree, file, "", topics, is_own=True)
 
-    def _mark_inside(self, node: Any, file: str, scope: str, topics: Topics) -> None:
-        if _is_run_by_a_library(node):
+    def _mark_inside(self, node: Any, file: str, scope: str, topics: Topics, is_own: bool) -> None:
+        decorators = [n for d in getattr(node, "decorator_list", ()) for n in ast.walk(d)]
+        if isinstance(node, FUNCTIONS) and any(COMPILERS.search(name(n)) for n in decorators):
             return
-        blocks = list(_blocks(node))
+        is_own = is_own and not _is_run_by_a_library(node)
+        blocks = [(p, b) for p, b in _blocks(node) if is_own or p.startswith(("def", "except"))]
         inner = f"{file}:{node.lineno} def" if isinstance(node, FUNCTIONS) else scope
         span = (node.lineno, _last_line(node)) if blocks else (0, 0)
         about = _about(node, topics) if blocks else ""
-        if inner != scope and TRAINS & {name(call.func) for call in _calls(node)}:
+        if is_own and inner != scope and TRAINS & {name(call.func) for call in _calls(node)}:
             self._training.add(inner)
         for child in ast.iter_child_nodes(node):
             if not isinstance(child, ast.expr):
-                self._mark_inside(child, file, inner, topics)
+                self._mark_inside(child, file, inner, topics, is_own)
         for part, body in blocks:
             key = f"{file}:{node.lineno} {part}"
             self._blocks[key] = Branch(file, body[0].lineno, inner, span, about)
@@ -112,10 +129,8 @@ class Branches:
 def _is_run_by_a_library(node: Any) -> bool:
     if isinstance(node, ast.ClassDef):
         return any(name(base) != "object" for base in node.bases)
-    if not isinstance(node, FUNCTIONS):
-        return False
-    yields = any(isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in ast.walk(node))
-    return yields or bool(node.decorator_list)
+    inside = ast.walk(node) if isinstance(node, FUNCTIONS) else ()
+    return any(isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in inside)
 
 
 def _blocks(node: Any) -> Iterator[tuple[str, list[Any]]]:
@@ -139,11 +154,7 @@ def _blocks(node: Any) -> Iterator[tuple[str, list[Any]]]:
 def _about(node: Any, topics: Topics) -> str:
     """Return `devices` or `release` if a statement chooses its block by asking about that."""
     found = topics.of(getattr(node, "test", None) or getattr(node, "iter", None))
-    for handler in getattr(node, "handlers", ()):
-        found |= {"devices"} & set().union(*map(topics.of, _calls(node)))
-        if FALLBACKS & {name(kind) for kind in getattr(handler.type, "elts", [handler.type])}:
-            found.add("release")
-    return "devices" if "devices" in found else "release" if found - {"clock"} else ""
+    return "devices" if "devices" in found else "release" if found & {"release", "choice"} else ""
 
 
 def _mark(body: list[Any], key: str, part: str) -> None:

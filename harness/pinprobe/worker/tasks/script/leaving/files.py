@@ -12,6 +12,7 @@ import re
 import sys
 import weakref
 import zipfile
+from collections import Counter
 from pathlib import Path
 from typing import Any, Callable, Iterator, NamedTuple
 
@@ -22,13 +23,14 @@ from ....view import View
 from . import callers, formats
 from .record import Output
 
-MOST_READ = 5000
-LARGEST = 2_000_000_000
+MOST_READ = 200
+"""For each suffix. A script may unpack a whole data set."""
+LARGEST = 1_000_000_000
 BOOKKEEPING = re.compile(
-    r"(^|/)\.[^./]|(^|/)(__pycache__|plugins/profile)/|(\.lock|-journal|-wal|-shm)$"
-    r"|(^|/)(checkpoint|fingerprint\.pb|keras_metadata\.pb)$|\.data-\d+-of-\d+$|\.tfevents\."
+    r"(^|/)\.[^./]|(^|/)(__pycache__|plugins/profile|wandb|mlruns)/|(\.lock|-journal|-wal|-shm)$"
+    r"|(^|/)(fingerprint\.pb|keras_metadata\.pb)$|\.data-\d+-of-\d+$|\.tfevents\."
 )
-"""Hidden files, and those that a release keeps beside a model or for its own tools."""
+"""Hidden files, and those that a release keeps beside a model, or a tracker for itself."""
 
 
 class Opened(NamedTuple):
@@ -76,14 +78,16 @@ class Files:
         order = {path: number for number, path in enumerate(opened)}
         # In the order of their writing, so that files with random names can be paired.
         changed = sorted(_changed(view), key=lambda pair: order.get(str(pair[1]), len(order)))
-        for number, (name, path) in enumerate(changed):
+        counts: Counter[str] = Counter()
+        for name, path in changed:
             found = opened.get(str(path))
             place = found.place if found and found.place[1] else _named_at(name, literals)
             output = Output(name, "file" if path.exists() else "removal", [place] if place else [])
             output.by_library = bool(found and found.by_library)
             if path.is_file() and not (found and found.is_log):  # A log was kept as text.
                 progress()
-                _read(path, output, number)
+                counts[path.suffix] += 1
+                _read(path, output, counts[path.suffix])
             yield output
 
 
@@ -93,7 +97,8 @@ def _changed(view: View) -> Iterator[tuple[str, Path]]:
         inside = [Path(folder, name) for folder, _, names in os.walk(top) for name in names]
         for path in sorted(inside) if top.is_dir() else [top]:
             name = change.path.rstrip("/") + str(path)[len(str(top)) :]
-            if not BOOKKEEPING.search(name):
+            is_list_of_checkpoints = path.name == "checkpoint" and any(path.parent.glob("*.index"))
+            if not (BOOKKEEPING.search(name) or is_list_of_checkpoints):
                 yield name, path
 
 
@@ -111,8 +116,8 @@ def _read(path: Path, output: Output, number: int) -> None:
             for block in iter(lambda: file.read(1 << 20), b""):
                 digest.update(block)
         output.digest = digest.hexdigest()
-        if number >= MOST_READ:
-            raise formats.Unreadable(f"the script wrote over {MOST_READ:,} files")
+        if number > MOST_READ:
+            raise formats.Unreadable(f"the script wrote over {MOST_READ} such files")
         if path.stat().st_size > LARGEST:
             raise formats.Unreadable("it is too large")
         formats.read(path, output)

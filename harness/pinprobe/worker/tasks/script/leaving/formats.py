@@ -11,6 +11,7 @@ import csv
 import gzip
 import importlib
 import io
+import itertools
 import json
 import lzma
 import pickle
@@ -188,12 +189,10 @@ def _table(text: str, delimiter: str, key: str, content: Content) -> None:
         re.fullmatch(r"\s*[-+]?(\d+\.\d*(e[-+]?\d+)?|nan|inf)", cell) for cell in first
     )
     names = [] if has_numbers or len(set(first)) < len(first) else rows.pop(0) if rows else []
-    for row in rows:
-        for number, cell in enumerate(row):
-            name = names[number] if number < len(names) else ""
-            content.add(f"{key} {name or f'column {number + 1}'}".strip(), cell)
-    for name in filter(None, names):
-        content.rows.setdefault(f"{key} {name}".strip(), [])
+    columns = itertools.zip_longest(*rows, fillvalue="")
+    for number, (name, cells) in enumerate(itertools.zip_longest(names, columns)):
+        lines = [cell.replace("\n", " ") for cell in cells or ()]
+        content.rows[f"{key} {name or f'column {number + 1}'}".strip()] += lines
 
 
 def _zip(data: bytes, key: str, content: Content) -> None:

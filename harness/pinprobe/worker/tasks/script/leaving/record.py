@@ -27,7 +27,11 @@ class Output:
     """By key or column, with a line for each row. Plain text has the one key ""."""
     values: list[Value] = field(default_factory=list)
     about: str = ""
-    """`setup` where it describes the machine or a release's objects, `clock` where it has times."""
+    """What a text tells of: `setup` (the machine, or a release's objects), `size` or `clock`."""
+    is_timed: bool = True
+    """Whether it may hold the time, or how long something took."""
+    is_unordered: bool = False
+    """Whether threads printed it, in any order."""
     by_library: bool = False
     """Whether a library chose its keys, so that only those which both sides have are compared."""
     digest: str = ""

@@ -21,8 +21,11 @@ ASKED = {
     ),
     "choice": re.compile(r"__version__|hasattr|isinstance|d?type"),
     "clock": re.compile(
-        r"(utc)?now|today|time(it|_ns)?|perf_counter(_ns)?|monotonic(_ns)?|default_timer|getpid"
-        r"|getrusage|memory_info|virtual_memory|getsize|st_size|get_traced_memory"
+        r"(utc)?now|today|time(it|_ns)?|perf_counter(_ns)?|monotonic(_ns)?|default_timer"
+        r"|(c|asc|strf|local|gm|process_)time|getmtime"
+    ),
+    "size": re.compile(
+        r"getrusage|memory_info|virtual_memory|getsize(of)?|st_size|get_traced_memory"
     ),
 }
 """`choice` is a question about a release whose answer picks a branch, but is never its text."""
@@ -49,7 +52,12 @@ class Topics:
         if isinstance(node, ast.Name):
             return set(self._names.get(node.id, ()))
         if isinstance(node, ast.Attribute):
-            of_a_model = node.attr in ("name", "path") and PARTS_OF_A_MODEL.search(name(node.value))
+            of_a_model = node.attr in (
+                "name",
+                "path",
+                "input",
+                "output",
+            ) and PARTS_OF_A_MODEL.search(name(node.value))
             of_python = node.attr == "version" and name(node.value) == "sys"
             return (
                 {"release"} if of_a_model or of_python else _asked(node.attr) | self.of(node.value)
