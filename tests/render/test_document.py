@@ -166,3 +166,11 @@ def test_a_safe_upgrade_gives_the_change_and_is_contradicted_nowhere(crashed):
 def test_verbose_prints_what_markdown_holds(ran):
     assert "Each pair in detail" in ran.pinprobe("report", "--verbose").stdout
     assert json.loads((ran.folder / "reports/report.json").read_text())["question"] == "install"
+
+
+def test_doctor_answers_its_own_question_and_offers_no_command_that_needs_a_matrix(report):
+    report.question, report.options, report.pairs = "environment", None, report.pairs[1:]
+    short, text, page = formats(report)
+    for shown in (short, text.text, page.text):
+        assert "isn't sound: it gets wrong results" in shown and "The plugin is at fault" in shown
+        assert "What should I install" not in shown and "pinprobe diagnose" not in shown

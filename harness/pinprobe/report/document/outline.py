@@ -52,7 +52,8 @@ def build(report: Report, only: Collection[str] | None = None) -> Document:
     # The other commands' answers already say what the table would.
     depth = Depth.ANSWER if report.question == "install" else Depth.SUMMARY
     away = [entry for entry in ordered if entry not in here]
-    table = [tables.overview([e for e in ordered if e not in away]), *_what_is_wrong(here)]
+    table: list[Block] = [tables.overview([entry for entry in ordered if entry not in away])]
+    table += _what_is_wrong(here) if report.question == "install" else []
     table += [Section("For other platforms", [tables.overview(away)], depth=Depth.SUMMARY)]
     points = plots.most_points(len(shown))
     pairs = [evidence.pair(entry, points) for entry in ordered]
@@ -84,8 +85,6 @@ def _what_is_wrong(here: Sequence[Entry]) -> Iterator[Block]:
     """Yield one line for each pair that isn't `ok`, the open gaps, and the next command."""
     worst = sorted(here, key=lambda entry: WORST_FIRST.index(entry.row.verdict))
     bad = [entry for entry in worst if entry.row.verdict != "ok"]
-    if here and here[0].report.question != "install":
-        return
     yield from answers.few(list(map(_line, bad)), "pair", MOST_PAIRS_TOLD)
     notes: dict[str, list[str]] = {}
     for entry in worst:
