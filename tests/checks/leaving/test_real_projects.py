@@ -70,3 +70,17 @@ def test_the_upgrade_is_unsafe(project, case, pins, words):
     )
     upgrade = json.loads(report.stdout)["pairs"][1]["upgrade"]
     assert (upgrade["answer"], words in upgrade["finding"]["summary"]) == ("unsafe", True)
+
+
+@pytest.mark.slow
+def test_the_usual_formats_agree_across_releases_and_show_a_fault(project):
+    shutil.copy(TESTS / "scripts/formats.py", project.folder)
+    old = ["pandas==2.1.4", "pyarrow==17.0.0", "matplotlib==3.8.4", "scikit-learn==1.4.2"]
+    new = {"python": "3.11", "tensorflow": "tensorflow-cpu==2.21.0"}
+    new |= {"id": "new", "extra": [pin.partition("=")[0] for pin in old]}
+    pairs = STOCK | {"extra": old}, new, new | {"id": "bad", "env": {"FAULT": "1"}}
+    rows = project.matrix(*pairs, workloads=["formats.py"]).rows("run", "--whole", "--check=script")
+    [sound], [bad] = rows["new"]["cells"], rows["bad"]["cells"]
+    assert (sound["verdict"], sound["gaps"]) == ("ok", [])
+    marks = bad["listings"][0]["marks"]
+    assert [int(line) for line in marks if marks[line] == "differs"] == [*range(19, 26), 27]

@@ -28,6 +28,7 @@ from typing import Any, Callable
 
 import numpy as np
 
+from .... import sites
 from ....backends import saved
 from ....observations import Value
 from .record import Output
@@ -37,6 +38,8 @@ MOST_ELEMENTS = 1 << 16
 DEEPEST = 12
 WEIGHTS_FLOOR = 0.05
 NOT_WEIGHTS = re.compile(r"(?i)optim|metric|_CHECKPOINTABLE|seed|rng")
+SETTINGS = (str, int, float, type(None))
+"""Releases give a library's objects other defaults, and their solvers other numbers of steps."""
 DRAWINGS = (".svg", ".pdf", ".eps", ".html")
 GRAPHS = ("saved_model.pb", "saved_model.pbtxt")
 UNPACK: dict[str, Callable[[bytes], bytes]] = {
@@ -71,15 +74,11 @@ class Content:
             self.add(key, {"index": list(item.index), **columns}, depth + 1)
         elif hasattr(item, "__array__") or hasattr(item, "toarray"):
             self.add_array(key, saved.to_array(item), depth)
-        elif hasattr(item, "get_weights"):
+        elif hasattr(item, "get_weights") or hasattr(item, "state_dict"):
             self.output.kind = "model"
-            self.add(key, item.get_weights(), depth + 1)
+            self.add(key, (getattr(item, "get_weights", None) or item.state_dict)(), depth + 1)
         elif hasattr(item, "__dict__") and depth < DEEPEST and not callable(item):
-            self.output.by_library |= type(item).__module__ != "__main__"
-            self.add(key, {n: v for n, v in vars(item).items() if n[0] != "_"}, depth + 1)
-        elif hasattr(item, "state_dict"):
-            self.output.kind = "model"
-            self.add(key, item.state_dict(), depth + 1)
+            self._add_object(key, item, depth)
         else:
             self.rows[key].append(str(item).replace("\n", " "))
 
@@ -105,6 +104,16 @@ class Content:
         array = np.asarray(array)
         if array.dtype.kind == "f" and array.ndim and not NOT_WEIGHTS.search(key):
             self.output.values.append(Value.of(key, key, "adopted", array, WEIGHTS_FLOOR))
+
+    def _add_object(self, key: str, item: Any, depth: int) -> None:
+        """Add an object's public attributes. Of a library's, only what it has learnt counts."""
+        found = {name: value for name, value in vars(item).items() if name[0] != "_"}
+        home = getattr(sys.modules.get(type(item).__module__), "__file__", None)
+        if home and not sites.is_users(home):
+            self.output.by_library = True
+            learnt = (name for name in found if type(found[name]) not in SETTINGS)
+            found = {name: found[name] for name in learnt if "iter" not in name}
+        self.add(key, found, depth + 1)
 
     def _add_items(self, key: str, items: Any, depth: int) -> None:
         items = sorted(items, key=str) if isinstance(items, (set, frozenset)) else items
