@@ -128,8 +128,9 @@ def draw(kind: str, shape: Any, calls: Callable[[], Any] = int) -> Any:
     settings.made += 1
     clock = drawer.clock
     # A clock can't cross into a function of the user's, whose trace outlives this one.
-    if graph is not None and drawer.graph is not graph:
-        clock = (clock if drawer.graph is None else 0) + calls()
+    if drawer.graph is not graph:
+        clock = int(clock) if drawer.graph is None else 0
+        clock += 0 if graph is None else calls()
     if drawer.recurrent:
         # Releases draw one mask or one for each gate, for each sequence or for each time step.
         return backend().from_pool(pool(kind, drawer.key), clock, shape, steady=True)

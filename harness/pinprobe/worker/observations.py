@@ -8,11 +8,12 @@ it is code. Records are appended as they happen, so a run that crashes keeps wha
 from __future__ import annotations
 
 import functools
+import io
 import json
 import operator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import IO, Any, Dict, Iterator, Mapping
+from typing import Any, Dict, Iterator, Mapping
 
 import numpy as np
 
@@ -184,12 +185,14 @@ class _Stored:
     def size(self) -> int:
         return functools.reduce(operator.mul, self.shape, self.dtype.itemsize)
 
-    def load(self, file: IO[bytes]) -> Any:
+    def load(self, file: io.BufferedReader) -> Any:
         file.seek(self.start)
-        return np.frombuffer(file.read(self.size), self.dtype).reshape(self.shape)
+        content = bytearray(self.size)
+        file.readinto(content)
+        return np.frombuffer(content, self.dtype).reshape(self.shape)
 
 
-def _records(path: Path) -> Iterator[tuple[IO[bytes], dict[str, Any], dict[str, _Stored]]]:
+def _records(path: Path) -> Iterator[tuple[io.BufferedReader, dict[str, Any], dict[str, _Stored]]]:
     """Yield each whole record with the places of its arrays. A crash may cut the last one short."""
     length = path.stat().st_size
     with path.open("rb") as file:
