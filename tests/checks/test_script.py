@@ -3,6 +3,7 @@
 import pytest
 
 from pinprobe.comparison.record import Apart, Line, Reached
+from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.script.events import BadReload, FitOrder
 from tests.checks.recorded import judged, trace
 
@@ -73,3 +74,12 @@ def test_a_fit_that_shuffles_only_once_is_noted():
     found = judged("script", trace(at(9), FitOrder("w.py", 9, False)), baseline=baseline)
     assert found.cell.verdict == "ok"
     assert "anew for each epoch on the baseline base, but not here" in found.differences[0]
+
+
+def test_a_patch_that_either_side_could_not_make_forbids_ok():
+    gap = Gap("patch-missing", {"target": "Model.fit", "purpose": "follow it"})
+    for ours, theirs in (([gap], []), ([], [gap])):
+        cell = judged(
+            "script", trace(at(9), *ours), baseline=trace(at(9), compared(9), *theirs)
+        ).cell
+        assert (cell.verdict, "has no `Model.fit`" in cell.summary) == ("inconclusive", True)

@@ -132,6 +132,8 @@ def _gaps(result: Result, judgement: Judgement) -> list[Gap]:
         replace(gap, file=gap.file and failures.shown_file(result, gap.file))
         for gap in result.subject.of(Gap)
     ]
+    for trace in result.witnesses().values():
+        gaps += [gap for gap in trace.of(Gap) if gap.code == "patch-missing" and gap not in gaps]
     if result.no_baseline:
         gaps.append(Gap("no-baseline", {"why": result.no_baseline}))
     stopped = {side: trace.failure for side, trace in result.witnesses().items() if trace.failure}

@@ -187,6 +187,7 @@ OPEN_GAPS: dict[str, str] = {
     "later-draws-differ": (
         "The draws of {names:list} can't be made equal, so no later result can be."
     ),
+    "patch-missing": "This release has no `{target}`, without which pinprobe can't {purpose}.",
     "hook-failed": "pinprobe could not follow {where}: {error}",
     "lines-on-one-side": "Run only here or only {who}, and so not compared: {places:list}.",
     "witness-not-followed": "The {witness} could not be followed to the end. {why}",

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Sequence
 
-from . import draws
 from .backends import backend
 from .backends.keras import conventions
-from .data import patterns
-from .protocol import Request, WorkloadFile
+from .data import draws, patterns
+from .instrument import patches
+from .protocol import Gap, Request, WorkloadFile
 from .task import Task
 
 
@@ -41,6 +41,9 @@ class Compared(Request):
         raise NotImplementedError
 
 
-def report_conventions(task: Task) -> None:
+def report_instruments(task: Task) -> None:
+    """Emit the conventions that this side follows, and a gap for each patch that wasn't made."""
+    for target, purpose in patches.missing.items():
+        task.emit(Gap("patch-missing", {"target": target, "purpose": purpose}))
     for convention in conventions.measure():
         task.emit(convention)

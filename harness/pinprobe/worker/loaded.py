@@ -7,9 +7,9 @@ import os
 import time
 from typing import Any, Callable, Iterator
 
-from . import draws
 from .backends import backend, keras
 from .backends.keras.gradients import GradientRecorder
+from .data import draws
 from .data.cutting import is_table
 from .data.sources import Source
 from .protocol import Described, ExecutedOp, Note, Placement, StoppedAtFit

@@ -16,7 +16,7 @@ from typing import Any, Iterator
 
 from . import backends, milestones
 from .channel import Channel
-from .patching import around_import, wrap
+from .instrument.patching import around_import, wrap
 from .protocol import OpenMP, Progress, Setup
 
 OPENMP = ("libiomp5.so", "libgomp.so.1", "libomp.so", "libomp.so.5")

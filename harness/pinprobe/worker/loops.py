@@ -14,7 +14,7 @@ from importlib import machinery, util
 from typing import Any, Callable, Iterable
 
 from . import sites
-from .patching import wrap
+from .instrument.patching import wrap
 
 NAME = "__pinprobe__"
 _NOT_IN_A_LAMBDA = ("Yield", "YieldFrom", "Await", "NamedExpr")

@@ -14,10 +14,11 @@ import time
 from functools import partial
 from typing import Any, Callable, ContextManager, Iterable, Iterator, NoReturn
 
-from . import draws, loops, milestones
+from . import loops, milestones
 from .backends import backend
 from .backends.keras import hooks, structure
-from .patching import wrap
+from .data import draws
+from .instrument.patching import wrap
 from .state import value_of
 from .steps import StepDetector
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import view
-from .patching import when_imported
+from .instrument.patching import when_imported
 
 
 def enter(home: Path) -> None:

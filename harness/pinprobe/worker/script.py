@@ -14,7 +14,7 @@ from unittest import mock
 
 from . import loops, milestones, sites
 from .backends.keras import hooks
-from .patching import wrap
+from .instrument.patching import wrap
 from .protocol import WorkloadFile
 from .source import read_source
 from .task import Unusable

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from . import draws
 from .backends import backend, keras
 from .backends.keras import structure
+from .data import draws
 from .data.sources import Batch, named
 from .nests import each, is_float
 

@@ -9,8 +9,8 @@ from typing import Any, Iterable, Iterator
 
 from .backends import backend
 from .backends.keras import hooks, optimizers
+from .instrument.patching import wrap
 from .nests import flatten
-from .patching import wrap
 
 
 @dataclass

@@ -10,9 +10,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Callable, ContextManager, NoReturn
 
-from . import draws, heap, milestones, script, sites
+from . import heap, milestones, script, sites
 from .backends import backend, keras
 from .backends.keras import hooks
+from .data import draws
 from .data.cutting import is_table
 from .data.sources import replayable
 from .loaded import Loaded, Steps, Training

@@ -9,11 +9,10 @@ from typing import Any, Iterator, Sequence
 
 import numpy as np
 
-from .. import draws
 from ..backends import backend
 from ..backends.keras import batches
 from ..nests import each, flatten
-from . import datasets
+from . import datasets, draws
 
 PARTS = ("x", "y", "sample_weight")
 """Keras's arguments that hold the data."""

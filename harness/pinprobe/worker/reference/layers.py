@@ -6,9 +6,9 @@ from typing import Any, Callable
 
 import numpy as np
 
-from .. import draws
 from ..backends import keras
 from ..backends.keras.structure import key_of
+from ..data import draws
 from . import Unknown, graph, kernels
 from .graph import Node
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import workloads
 from ..backends import backend, keras
-from ..compared import Compared, report_conventions
+from ..compared import Compared, report_instruments
 from ..data.sources import Batch, Examples, Source, length, named
 from ..loaded import Loaded, Training
 from ..nests import each
@@ -89,7 +89,7 @@ class Sweep(Compared):
                     raise
                 fields = {"call": f"batch size {size}", "error": describe(error)[:200]}
                 task.emit(Gap("call-refused", fields))
-        report_conventions(task)
+        report_instruments(task)
 
 
 def _from_table(examples: Examples, size: int, most: int, odd: bool) -> tuple[dict[str, Any], int]:

@@ -9,9 +9,10 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from .. import draws, workloads
+from .. import workloads
 from ..backends import backend, keras
 from ..compared import Compared
+from ..data import draws
 from ..data.sources import Batch, Examples, named
 from ..loaded import Training
 from ..nests import each, flatten

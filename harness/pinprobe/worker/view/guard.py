@@ -15,7 +15,7 @@ from importlib import machinery
 from posixpath import dirname, join, normpath
 from typing import Any
 
-from ..patching import PATH_TYPES, wrap
+from ..instrument.patching import PATH_TYPES, wrap
 from . import disk
 from .mirror import DEVICES
 from .refusals import UNDERSTOOD, called_package, is_standard

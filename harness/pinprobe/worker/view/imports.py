@@ -11,7 +11,7 @@ from importlib import _bootstrap_external, machinery
 from types import SimpleNamespace
 from typing import Any
 
-from ..patching import redirect, translated
+from ..instrument.patching import redirect, translated
 from . import disk
 from .view import View
 

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..patching import like, patch, redirect, translated
+from ..instrument.patching import like, patch, redirect, translated
 from . import disk, opening
 from .view import View
 

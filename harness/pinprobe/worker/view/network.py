@@ -12,7 +12,7 @@ from os.path import dirname, realpath
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..patching import when_imported, wrap
+from ..instrument.patching import when_imported, wrap
 from . import disk
 from .refusals import Refusal, users_line
 from .view import View

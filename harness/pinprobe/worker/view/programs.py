@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import sites
-from ..patching import wrap
+from ..instrument.patching import wrap
 from .refusals import UNDERSTOOD, called_package, users_line
 from .view import View
 

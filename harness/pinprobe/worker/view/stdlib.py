@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..patching import PATH_TYPES, Builtin, rebind, translated
+from ..instrument.patching import PATH_TYPES, Builtin, rebind, translated
 from . import disk, guard, listing
 from .view import View
 

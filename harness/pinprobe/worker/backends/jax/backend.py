@@ -14,7 +14,7 @@ from jax._src import core, monitoring, xla_bridge
 from jax._src.interpreters import pxla
 
 from ... import sites
-from ...patching import wrap
+from ...instrument.patching import wrap
 from ...protocol import Device, Setup
 from ..keras3.backend import CPU, Ran
 from ..keras3.stateless import Stateless

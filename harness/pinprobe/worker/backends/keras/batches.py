@@ -16,8 +16,8 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from ... import draws
-from ...patching import wrap
+from ...data import draws
+from ...instrument.patching import wrap
 from . import callback_list
 
 LOOKED_AT = 4

@@ -13,9 +13,9 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from ... import draws
+from ...data import draws
+from ...instrument.patching import like
 from ...nests import flatten
-from ...patching import like
 from ...protocol import AVERAGE_START, REPEATED_ROWS, Convention
 from .. import backend
 from . import is_stock, optimizers, package_of

@@ -6,9 +6,8 @@ import contextlib
 import os
 from typing import Any, Callable, Iterator
 
-from ... import draws
-from ...data import patterns
-from ...patching import when_imported, wrap
+from ...data import draws, patterns
+from ...instrument.patching import when_imported, wrap
 from .. import backend
 from . import batches, callback_list, conventions, initial, optimizers, optimizers_of, structure
 

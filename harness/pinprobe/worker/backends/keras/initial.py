@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ... import draws
-from ...data import patterns
-from ...patching import wrap
+from ...data import draws, patterns
+from ...instrument.patching import wrap
 from .. import backend
 
 RANDOM = (

@@ -7,7 +7,7 @@ import threading
 from collections import Counter
 from typing import Any, Callable, ContextManager, List, Tuple
 
-from ...patching import wrap
+from ...instrument.patching import wrap
 from . import structure
 
 Pairs = List[Tuple[Any, Any]]
@@ -22,12 +22,15 @@ def install(package: Any) -> None:
         package.optimizers,
         *(getattr(package.optimizers, n, None) for n in ("legacy", "experimental")),
     ]
-    for kind in {getattr(home, "Optimizer", None) for home in homes}:
+    for kind in {getattr(home, "Optimizer", None) for home in homes} - {None}:
         if hasattr(kind, "apply"):
             wrap(kind, "apply", _apply)
-        elif hasattr(kind, "apply_gradients"):
+        else:
             wrap(kind, "apply_gradients", _apply_gradients)
-        for name in ("add_variable_from_reference", "add_slot"):
+        makers = [
+            name for name in ("add_variable_from_reference", "add_slot") if hasattr(kind, name)
+        ]
+        for name in makers or ["add_variable_from_reference"]:
             wrap(kind, name, _add_slot)
 
 

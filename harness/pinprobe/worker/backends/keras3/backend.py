@@ -12,9 +12,10 @@ from typing import Any, Callable, ContextManager, Iterator, Sequence
 import keras
 import numpy as np
 
-from ... import draws, milestones
+from ... import milestones
+from ...data import draws
+from ...instrument.patching import when_imported, wrap
 from ...nests import flatten
-from ...patching import when_imported, wrap
 from ...protocol import Device, ExecutedOp, Runtime, Setup
 from ...task import CannotLoad, Task
 from ..base import Backend

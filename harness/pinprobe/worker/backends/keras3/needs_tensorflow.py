@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from ... import sites
-from ...patching import when_imported, wrap
+from ...instrument.patching import when_imported, wrap
 from ...task import Unusable, excuses
 from .. import backend
 

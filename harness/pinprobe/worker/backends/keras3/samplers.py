@@ -12,8 +12,8 @@ from typing import Any, Callable, Iterator, Sequence
 import keras
 from keras import ops
 
-from ... import draws
-from ...patching import wrap
+from ...data import draws
+from ...instrument.patching import wrap
 from .. import backend
 
 _inside = threading.local()

@@ -10,8 +10,8 @@ from unittest import mock
 import keras
 import numpy as np
 
-from ... import draws
-from ...patching import wrap
+from ...data import draws
+from ...instrument.patching import wrap
 from .. import backend
 from ..base import Tap
 from .backend import Keras3

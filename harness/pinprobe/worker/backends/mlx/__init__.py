@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...patching import when_imported
+from ...instrument.patching import when_imported
 from ...protocol import Setup
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...patching import around_import
+from ...instrument.patching import around_import
 from ...protocol import Setup
 from . import loading
 

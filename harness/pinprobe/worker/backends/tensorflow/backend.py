@@ -15,7 +15,7 @@ from tensorflow.python.eager import context
 from tensorflow.python.eager.function import ConcreteFunction
 
 from ... import milestones
-from ...patching import wrap
+from ...instrument.patching import wrap
 from ...protocol import Device, ExecutedOp, Runtime, Setup
 from ...task import Task
 from ..base import Backend, Tap

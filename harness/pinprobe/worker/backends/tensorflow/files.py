@@ -17,7 +17,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.lib.io import file_io
 
-from ...patching import PATH_TYPES, like, patch, redirect, translated
+from ...instrument.patching import PATH_TYPES, like, patch, redirect, translated
 from ...view import View, disk
 from ...view.refusals import Refusal, users_line
 

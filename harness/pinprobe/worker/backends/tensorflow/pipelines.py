@@ -16,9 +16,9 @@ from tensorflow.python.autograph.core import ag_ctx
 from tensorflow.python.autograph.impl.api import tf_convert
 from tensorflow.python.ops.resource_variable_ops import ResourceVariable
 
-from ... import draws, sites
-from ...data import datasets, patterns
-from ...patching import wrap
+from ... import sites
+from ...data import datasets, draws, patterns
+from ...instrument.patching import wrap
 
 PROBED = 32
 """How many numbers the real shuffle is tried on."""

@@ -9,7 +9,7 @@ from typing import Any, Callable, Iterator
 import tensorflow as tf
 from tensorflow.python.eager import context
 
-from ... import draws
+from ...data import draws
 from ...protocol import ExecutedOp
 from .loading import Kernels, registered_kernels
 

@@ -18,9 +18,9 @@ from tensorflow.python.autograph.core import config
 from tensorflow.python.eager import context, def_function
 from tensorflow.python.ops.resource_variable_ops import ResourceVariable
 
-from ... import draws, sites
-from ...data import patterns
-from ...patching import wrap
+from ... import sites
+from ...data import draws, patterns
+from ...instrument.patching import wrap
 from .. import keras
 from . import pipelines
 

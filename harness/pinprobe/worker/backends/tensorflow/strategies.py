@@ -12,7 +12,7 @@ from unittest import mock
 import tensorflow as tf
 
 from ... import milestones
-from ...patching import wrap
+from ...instrument.patching import wrap
 from ..keras import hooks
 
 _config = tf.config.experimental

@@ -10,7 +10,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ...patching import wrap
+from ...instrument.patching import wrap
 
 
 class Tuning:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-from ...patching import when_imported
+from ...instrument.patching import when_imported
 from ...protocol import Setup
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from typing import Any, Callable
 
 import numpy as np
 
-from ... import draws
 from ...backends import backend
+from ...data import draws
 from ...protocol import Request
 from ...task import Task, describe
 from .events import Reading

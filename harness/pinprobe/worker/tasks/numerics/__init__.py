@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
-from ... import draws, workloads
+from ... import workloads
 from ...backends import backend
-from ...compared import Compared, report_conventions
+from ...compared import Compared, report_instruments
+from ...data import draws
 from ...loaded import Loaded, Training
 from ...protocol import Gap, Note
 from ...task import Task
@@ -60,7 +61,7 @@ class RecordTensors(Compared):
             )
         if not self.repeats:
             recorder.patterns()
-            report_conventions(task)
+            report_instruments(task)
 
 
 def _call_steps(loaded: Loaded, recorder: Recorder) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import draws
 from ...backends import backend, keras
 from ...backends.keras import initial
+from ...data import draws
 from ...data.sources import Batch, Examples, named
 from ...nests import each, flatten, is_float, numbers
 from ...observations import TINY

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 from typing import Any, Iterator
 
-from ... import draws
 from ...backends import backend, keras
 from ...backends.keras.gradients import GradientRecorder
 from ...backends.keras.structure import label
+from ...data import draws
 from ...data.sources import Batch, Examples, length, named
 from ...loaded import Training
 from ...nests import each, flatten

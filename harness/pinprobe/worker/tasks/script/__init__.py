@@ -10,9 +10,10 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from ... import draws, loops, milestones, script, workloads
+from ... import loops, milestones, script, workloads
 from ...backends import backend
-from ...compared import Compared, report_conventions
+from ...compared import Compared, report_instruments
+from ...data import draws
 from ...protocol import Described, Placement, Spent
 from ...task import Task
 from . import calls, leaving
@@ -42,7 +43,7 @@ class FollowScript(Compared):
         shortening = Shortening(task, journal, self.keep_epochs)
         with contextlib.ExitStack() as stack:
             stack.enter_context(leaving.watched(task))
-            stack.callback(report_conventions, task)
+            stack.callback(report_instruments, task)
             stack.callback(lambda: task.emit(Placement(ops)))
             ops = stack.enter_context(backend().executed())
             drew = stack.enter_context(backend().random_ops())

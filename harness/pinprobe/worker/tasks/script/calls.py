@@ -13,9 +13,9 @@ from ... import sites
 from ...backends import backend, keras
 from ...backends.keras import hooks, optimizers, structure
 from ...data.cutting import is_table
+from ...instrument.patching import wrap, wrap_everywhere
 from ...nests import flatten, numbers
 from ...observations import NOISE_SHARE
-from ...patching import wrap, wrap_everywhere
 from ...steps import StepDetector, Used
 from . import fits, saving
 from . import weights as held

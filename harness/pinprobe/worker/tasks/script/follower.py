@@ -14,9 +14,9 @@ from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ... import draws, sites
+from ... import sites
 from ...backends import backend, keras
-from ...data import patterns
+from ...data import draws, patterns
 from ...nests import each, flatten, numbers
 from ...observations import MOST_ELEMENTS, Observation, Value
 from ...protocol import Gap

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ... import sites
 from ...backends.keras import structure
 from ...data import patterns
-from ...patching import wrap, wrap_everywhere
+from ...instrument.patching import wrap, wrap_everywhere
 from . import weights as held
 from .events import BadReload
 from .follower import Follower, Place
@@ -71,9 +71,10 @@ class Saving:
             "load_model": self._load_model,
             "save_model": partial(self._save, "save_model"),
         }
-        for home in (package.models, getattr(package, "saving", None)):
-            for name, hook in hooks.items():
-                wrap_everywhere(home, name, hook)
+        for name, hook in hooks.items():
+            wrap_everywhere(package.models, name, hook)
+            if hasattr(getattr(package, "saving", None), name):
+                wrap_everywhere(package.saving, name, hook)
 
     def framework(self, kind: str, name: str, original: Any, *args: Any, **options: Any) -> Any:
         owner = (

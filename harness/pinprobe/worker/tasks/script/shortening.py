@@ -9,8 +9,9 @@ from typing import Any, Callable, Iterable, Iterator
 
 import numpy as np
 
-from ... import draws, sites
+from ... import sites
 from ...backends import backend
+from ...data import draws
 from ...loops import Loops
 from ...task import Task
 from .events import Shortened

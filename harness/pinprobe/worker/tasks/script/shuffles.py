@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import draws, sites
+from ... import sites
 from ...backends import backend, keras
-from ...data import cutting, patterns
+from ...data import cutting, draws, patterns
 from ...task import Task
 from .events import FitOrder
 

@@ -8,8 +8,9 @@ from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ... import draws, sites
+from ... import sites
 from ...backends.keras import optimizers, structure
+from ...data import draws
 from ...nests import is_float
 from ...observations import NOISE_SHARE, Value, sample
 from ...state import value_of

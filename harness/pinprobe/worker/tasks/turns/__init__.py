@@ -15,8 +15,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Sequence
 
-from ... import draws, heap, workloads
+from ... import heap, workloads
 from ...backends import backend
+from ...data import draws
 from ...loaded import Loaded, Training
 from ...protocol import Event, Gap, Request, WorkloadFile
 from ...task import Task, describe

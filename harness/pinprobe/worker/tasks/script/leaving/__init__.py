@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any, Iterator
 
 from .... import loops, sites, view
-from ....patching import wrap
+from ....instrument.patching import wrap
 from ....protocol import Gap
 from ....task import Task, describe
 from . import callers, record

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .... import sites
-from ....patching import wrap
+from ....instrument.patching import wrap
 from . import callers
 from .record import Child
 

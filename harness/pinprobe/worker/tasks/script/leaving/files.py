@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterator, NamedTuple
 
 from .... import sites
-from ....patching import wrap
+from ....instrument.patching import wrap
 from ....task import describe
 from ....view import View
 from . import callers, formats

@@ -16,7 +16,7 @@ from typing import Any, Tuple
 
 from .... import sites
 from ....backends import backend
-from ....patching import when_imported, wrap
+from ....instrument.patching import when_imported, wrap
 from .callers import FRAMEWORK, LIBRARY, USER, owner
 
 LONGEST = 100_000_000

@@ -23,9 +23,9 @@ from typing import Any, Callable, Iterator
 
 import numpy as np
 
-from . import sites
-from .backends import backend
-from .patching import wrap
+from .. import sites
+from ..backends import backend
+from ..instrument.patching import wrap
 
 POOL = 32749
 """A prime, so that no row length divides it, whose square fits in 32 bits."""
@@ -97,10 +97,10 @@ def is_sharing() -> bool:
     return settings.sharing and not (stack() and stack()[-1].is_real)
 
 
-def really(sampler: Callable[..., Any], *args: Any, **options: Any) -> Any:
+def really(original: Callable[..., Any], *args: Any, **options: Any) -> Any:
     """Call a sampler or an initializer with the framework's own draws, in this thread alone."""
     with drawing(Drawer("real", is_real=True)):
-        return sampler(*args, **options)
+        return original(*args, **options)
 
 
 def inner(key: str, recurrent: bool = False) -> Drawer:

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any, ContextManager
 
+from . import patches
+
 PATH_TYPES = (str, bytes, os.PathLike)
 _UNPATCHED = ("posix", "_io")
 
@@ -62,8 +64,13 @@ class Builtin:
 
 
 def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
-    """Make `owner.name(...)` call `hook(original, ...)`, once however often it is asked for."""
+    """Make `owner.name(...)` call `hook(original, ...)`, once however often it is asked for.
+
+    If there is no such attribute, `patches` decides whether that is a gap.
+    """
     original = getattr(owner, name, None)
+    if original is None:
+        _note_missing(name)
     if original is None or hook in getattr(original, "_pinprobe_hooks", ()):
         return
 
@@ -81,9 +88,16 @@ def wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
 def wrap_everywhere(module: Any, name: str, hook: Callable[..., Any]) -> None:
     """For a function that several modules export, some of which may be imported later."""
     original = getattr(module, name, None)
-    if original and not hasattr(original, "_pinprobe_hooks"):
+    if original is None:
+        _note_missing(name)
+    elif not hasattr(original, "_pinprobe_hooks"):
         wrap(module, name, hook)
         rebind([(original, getattr(module, name))])
+
+
+def _note_missing(name: str) -> None:
+    """Tell `patches` which module it was that called `wrap` or `wrap_everywhere`."""
+    patches.note_missing(sys._getframe(2).f_globals["__name__"], name)
 
 
 def rebind(pairs: Sequence[tuple[Any, Any]]) -> None:

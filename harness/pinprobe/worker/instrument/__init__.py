@@ -1,0 +1,1 @@
+"""The means to patch other libraries, and the list of every patch."""
