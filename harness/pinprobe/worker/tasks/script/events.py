@@ -1,5 +1,7 @@
 """What the `script` task reports, besides its journal."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from ...protocol import Event
