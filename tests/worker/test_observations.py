@@ -17,7 +17,7 @@ STATE = {"kernel": np.arange(6, dtype="float16").reshape(2, 3).T, "loss": np.arr
 def path(tmp_path):
     writer = Writer(tmp_path / "observations")
     writer.write_choice("steps", 8)
-    for observation in run(*ARRAYS, text="naïve\n").values():
+    for observation in run(*ARRAYS, stage="naïve\n").values():
         writer.write(observation, STATE if observation.key == "1" else None)
     return tmp_path / "observations"
 
@@ -25,7 +25,7 @@ def path(tmp_path):
 def test_what_is_read_later_compares_as_what_was_written(path):
     found = read(path)
     assert [d.distance for d in compare(found, run(*ARRAYS), Noise())] == [Distance()] * 4
-    assert (found["3"].text, found["3"].line, found["3"].values[0].shape) == (
+    assert (found["3"].stage, found["3"].line, found["3"].values[0].shape) == (
         "naïve\n",
         3,
         [3, 10_000],

@@ -94,7 +94,6 @@ class Noise:
     ) -> None:
         self._here: dict[tuple[str, str], Distance] = {}
         self._series: defaultdict[tuple[object, ...], Distance] = defaultdict(Distance)
-        self._unsteady: set[str] = set()
         witness = witness or {}
         for rerun in reruns:
             for observation, value, first in matched(rerun, witness):
@@ -102,19 +101,12 @@ class Noise:
                 place = observation.key, value.name
                 self._here[place] = found.widest(self._here.get(place, found))
                 self._series[series] = found.widest(self._series[series])
-            self._unsteady |= {
-                key for key in witness if key not in rerun or rerun[key].text != witness[key].text
-            }
 
     def here(self, observation: Observation, value: Value) -> Distance | None:
         return self._here.get((observation.key, value.name))
 
     def anywhere(self, observation: Observation, value: Value) -> Distance:
         return self._series[_series(observation, value)]
-
-    def is_steady(self, observation: Observation) -> bool:
-        """Return whether every rerun got there too, and gave the same text."""
-        return observation.key not in self._unsteady
 
 
 def _series(observation: Observation, value: Value) -> tuple[object, ...]:

@@ -17,7 +17,6 @@ from pinprobe.comparison.comparer import (
 )
 from pinprobe.comparison.record import Apart, Line, Reached
 from pinprobe.comparison.tolerances import EXACT, SIZE, Tolerance
-from pinprobe.support.privacy import scrub
 from pinprobe.worker.observations import Observation, Observations, Value
 from pinprobe.worker.reference import distance
 
@@ -55,10 +54,8 @@ def by_line(
     """Return how each line that both runs reached compares, with its first wrong value."""
     lines: dict[Location, Line] = {}
     for observation in (ours[key] for key in ours if key in theirs):
-        at, other = _location(observation), theirs[observation.key]
-        line = lines.setdefault(at, Line(*at, observation.call))
-        if observation.text != other.text and not line.texts and noise.is_steady(observation):
-            line.texts = [scrub(observation.text), scrub(other.text)]
+        at = _location(observation)
+        lines.setdefault(at, Line(*at, observation.call))
     orders = {key: number for number, key in enumerate(ours)}
     judged = [
         (deviation, is_size, apart)

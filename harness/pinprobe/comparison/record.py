@@ -69,4 +69,4 @@ class Line(Event, tag="line"):
     kept: list[Apart] = field(default_factory=list)
     """The first value that differs, or else the one that comes nearest to it."""
     texts: list[str] = field(default_factory=list)
-    """The first two printed texts that differ in more than their numbers."""
+    """Only in older records: two printed texts that differ in more than their numbers."""

@@ -94,8 +94,6 @@ class Observation:
     """How many training steps the sides have taken since their weights were last made equal."""
     unshared: list[str] = field(default_factory=list)
     """Samplers that have drawn by now, and that can't be made equal."""
-    text: str = ""
-    """What was printed, without its numbers."""
     values: list[Value] = field(default_factory=list)
     optional: bool = False
     """Whether a release may rightly not make it, as with the draws inside its own layers."""

@@ -2,17 +2,16 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from pinprobe.checks.failures import excuse, gist
 from pinprobe.checks.replicas.judge import mismatches
 from pinprobe.checks.replicas.record import Mismatch, Untested
+from pinprobe.comparison.comparer import Noise, compare
 from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.record import Failure, Result, Side, Trace, Traces
 from pinprobe.supervisor.sides import Sides
+from pinprobe.worker.observations import FILE, read
 from pinprobe.worker.protocol import Event, Gap, Note, Placement, Skipped
-from pinprobe.worker.reference import distance
-from pinprobe.worker.tasks.replicas import MOST_REPLICAS, OnlyOnCpus, Replicas, Score, Train, Value
+from pinprobe.worker.tasks.replicas import MOST_REPLICAS, OnlyOnCpus, Replicas, Score, Train
 
 SHORTENED = Train(budget=4, batch_size=4)
 """Tracing a graph once per replica is the whole cost, and advice on a toy's rate helps no one."""
@@ -77,12 +76,8 @@ def _side(sides: Sides, side: Side) -> Trace:
         gap = Gap("split-cpu-fails", {"error": gist(failure.message)})
         seconds = one.trace.seconds + many.trace.seconds
         return one.trace.plus([gap, Untested()]).model_copy(update={"seconds": seconds})
-    theirs = {value.name: np.load(one.folder / value.file) for value in one.trace.of(Value)}
     events: list[Event] = [*one.trace.of(Score)]
-    for value in many.trace.of(Value):
-        got, want = np.load(many.folder / value.file), theirs.get(value.name)
-        if want is not None:
-            scalars = () if got.ndim else (float(got), float(want))
-            error = distance.overall(got, want, 1e-8 if got.ndim else 1e-2)
-            events.append(Mismatch(value.name, error, *scalars))
+    for found in compare(read(many.folder / FILE), read(one.folder / FILE), Noise()):
+        scalars = [float(v.elements[0]) for v in (found.ours, found.theirs) if not v.shape]
+        events.append(Mismatch(found.ours.name, found.distance.error, *scalars))
     return many.trace.plus(events)

@@ -94,8 +94,10 @@ PATCHES = {
         "Model.save Model.save_weights Model.export? Model.load_weights models.load_model "
         "models.save_model",
     ),
-    "tasks.script.printed": Patches(
-        "see what the script prints", "builtins.print Logger._log time.time"
+    "tasks.script.leaving": Patches(
+        "see what the script leaves",
+        "builtins.print Logger.handle builtins.open io.open sys.exit time.time "
+        "Popen.__init__ os.system BaseProcess.start",
     ),
     # The scratch view. What these miss, the system refuses.
     "view": Patches("redirect files, programs and downloads", "(see view/) library.*?"),

@@ -16,6 +16,7 @@ from ..data import draws
 from ..data.sources import Batch, Examples, named
 from ..loaded import Training
 from ..nests import each, flatten
+from ..observations import FILE, Observation, Value, Writer
 from ..protocol import Event, Note, Skipped
 from ..state import value_of
 from ..task import Task
@@ -23,6 +24,7 @@ from .numerics.events import Randomness
 
 MOST_REPLICAS = 8
 EQUAL_STEPS = 3
+MOST_ELEMENTS = 1 << 18
 
 
 @dataclass
@@ -38,12 +40,6 @@ class Replicas(Event, tag="replicas"):
 @dataclass
 class OnlyOnCpus(Event, tag="replicas_only_on_cpus"):
     """The replicas are on CPUs, while a model without replicas would be on a device."""
-
-
-@dataclass
-class Value(Event, tag="replica_value"):
-    name: str
-    file: str
 
 
 @dataclass
@@ -139,6 +135,7 @@ class _Trainer:
         self.task, self.loaded, self.examples = task, loaded, examples
         self.request, self.state = request, loaded.state
         self.size = request.batch_size or examples.batch_size
+        self._file = Writer(task.folder / FILE)
         self.replicas, self.whole = replicas, self.size * replicas
 
     def at_equal_global_batch(self) -> None:
@@ -197,6 +194,7 @@ class _Trainer:
         given = {**named(rows), "batch_size": self.whole}
         return float(keras.logs(self.loaded.model, "evaluate", **given, verbose=0)["loss"])
 
-    def _keep(self, name: str, value: Any) -> None:
-        file = self.task.save(np.asarray(value, "float64"))
-        self.task.emit(Value(name, file))
+    def _keep(self, name: str, array: Any) -> None:
+        role, floor = ("update", 1e-8) if np.ndim(array) else ("loss", 0)
+        value = Value.of(name, name, role, array, floor, most=MOST_ELEMENTS)
+        self._file.write(Observation(name, values=[value]))

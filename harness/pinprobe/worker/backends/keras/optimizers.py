@@ -22,7 +22,9 @@ def install(package: Any) -> None:
         package.optimizers,
         *(getattr(package.optimizers, n, None) for n in ("legacy", "experimental")),
     ]
-    for kind in {getattr(home, "Optimizer", None) for home in homes} - {None}:
+    kinds = {getattr(home, "Optimizer", None) for home in homes}
+    # Keras 3's legacy one only raises an error.
+    for kind in [kind for kind in kinds if hasattr(kind, "apply_gradients")] or [None]:
         if hasattr(kind, "apply"):
             wrap(kind, "apply", _apply)
         else:

@@ -41,7 +41,10 @@ class Placer:
         try:
             yield
         finally:
-            metadata = context.export_run_metadata()
+            metadata = tf.compat.v1.RunMetadata()
+            # TensorFlow 2.1 raises a function's last error again here, in place of the script's.
+            with contextlib.suppress(tf.errors.OpError):
+                metadata = context.export_run_metadata()
             context.disable_graph_collection()
             graphs = list(metadata.partition_graphs)
             for function in metadata.function_graphs:

@@ -149,13 +149,10 @@ class Follower:
         weights: Sequence[Any] = (),
         optimizers: Sequence[Any] | None = None,
         results: dict[str, Any] | None = None,
-        text: str = "",
         inputs: tuple[Any, ...] | None = None,
     ) -> dict[str, Any]:
         """With `optimizers`, it follows a step. Returns the leader's `results`, where they fit."""
-        seen = Observation(
-            f"{place.name} {stage}", place.file, place.line, place.call, stage, text=text
-        )
+        seen = Observation(f"{place.name} {stage}", place.file, place.line, place.call, stage)
         seen.drift, seen.unshared = max(self.drift.values(), default=0), sorted(self._drew)
         first = self._first_results.setdefault(inputs, seen.key) if inputs else seen.key
         seen.twin = "" if first == seen.key else first
