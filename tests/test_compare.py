@@ -1,6 +1,7 @@
 """`compare` and the timed recommendation from end to end, on real TensorFlow."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -52,14 +53,14 @@ def test_a_healthy_upgrade_is_safe_and_leaves_a_matrix_to_go_on_from(project):
 
 
 @slow
-def test_a_real_regression_is_named_by_its_line_and_a_later_release_cures_it(project):
+def test_a_real_regression_is_named_by_its_line_and_a_later_release_is_the_way_out(project):
     project.write("requirements.txt", "tensorflow-cpu==2.18.1\nkeras==3.12.0\nnumpy==1.26.4\n")
     shutil.copy(REGRESSIONS / "discretization-predict/workload.py", project.folder / "train.py")
     done = project.pinprobe("compare", "--to=keras==3.11.3", "--strict", "train.py", code=1)
     assert done.stdout.startswith(
         "Can I upgrade to keras-3.11.3?\n  Not safe to upgrade.\n  train.py:14"
     )
-    assert "pip install 'keras>3.11.3'" in done.stdout
+    assert re.search(r"safe as it is:\s+keras==3\.1[2-9]", done.stdout)
     assert "Speed: " not in done.stdout, "What gives wrong results is not timed."
     found = project.json("bisect", "--matrix=reports/matrix.toml", "current", "keras-3.11.3")
     assert found["package"] == "keras"

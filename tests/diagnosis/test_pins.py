@@ -35,6 +35,6 @@ def test_dependencies_that_pass_without_the_plugin_are_left_alone():
 
 
 def test_a_pin_replaces_the_pairs_own_word_on_its_package():
-    changed = pins.pinned(PAIR, LOCK, CAPS)
-    assert [pin.text for pin in changed.extra] == CAPS and changed.python == "3.9"
+    changed = pins.pinned(PAIR, CAPS)
+    assert [pin.text for pin in changed.extra] == CAPS
     assert [pin.text for pin in PAIR.extra] == ["numpy>1"]

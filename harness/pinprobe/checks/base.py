@@ -39,7 +39,7 @@ class Check(Protocol):
     """A pair that agrees in full with a baseline that has no plugin or GPU needs no control."""
 
     def applies(self, workload: Workload) -> bool:
-        return True
+        return not workload.installed
 
     def covers_other_builtins(self, result: Result) -> bool:
         """Return whether this result on one built-in workload holds for the others too."""

@@ -2,7 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-from pinprobe.checks import convergence, links, memory, numerics, ops, replicas, script, speed
+from pinprobe.checks import (
+    convergence,
+    links,
+    memory,
+    numerics,
+    ops,
+    replicas,
+    script,
+    speed,
+    tests,
+)
 from pinprobe.checks.base import Check
 from pinprobe.model.job import Workload
 
@@ -16,6 +26,7 @@ def register(check: Check) -> None:
 register(links.Links())
 register(numerics.Numerics())
 register(script.Script())
+register(tests.Tests())
 register(convergence.Convergence())
 register(ops.Ops())
 register(speed.Speed())
@@ -48,5 +59,5 @@ def timer() -> Check:
     return next(check for check in CHECKS.values() if check.timed)
 
 
-FOR_AN_UPGRADE = ("script", "numerics", "speed", "memory", "links")
+FOR_AN_UPGRADE = ("script", "tests", "numerics", "speed", "memory", "links")
 """What `compare` asks. The first of them that applies gives its first answer."""

@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     shared.add_check(parser)
     shared.add_allowances(parser)
-    parser.add_argument("--no-cures", action="store_true", help="try no cure on what fails")
+    parser.add_argument("--no-cures", action="store_true", help="look for no fix to what fails")
     parser.add_argument("--upgrade", action="store_true", help="resolve the pins anew")
     parser.add_argument("--strict", action="store_true", help="exit 1 unless all is safe")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: reports/")
@@ -76,7 +76,6 @@ def _folder(text: str) -> Path:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.schema import WorkloadTable
-    from pinprobe.diagnosis.cures.offer import offer
     from pinprobe.diagnosis.stopping import interruptible
     from pinprobe.pipeline import compare
     from pinprobe.pipeline import run as pipeline
@@ -86,6 +85,7 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.store import ownership
     from pinprobe.store import records as store
     from pinprobe.support import system
+    from pinprobe.upgrade.fix import mend
     from pinprobe.upgrade.matrix import Request, prepare
 
     words = [*(args.module or []), *args.script]
@@ -110,7 +110,7 @@ def execute(args: argparse.Namespace) -> int:
     with progress, open_session(matrix.pairs, plan.settings) as session:
         report = compare.run(plan, session, progress)
         if not args.no_cures:
-            report = interruptible(session, lambda: offer(report, plan, session, progress))
+            report = interruptible(session, lambda: mend(report, plan, session, progress))
     shared.show(report, args, plan.out)
     doubted = any(not row.upgrade or row.upgrade.answer != "safe" for row in report.pairs[1:])
     return pipeline.exit_code(report.pairs, False) or int(args.strict and doubted)

@@ -85,6 +85,7 @@ class GridTable(Shared):
 class WorkloadTable(Table):
     path: Text | None = None
     module: Text | None = Field(None, description="In place of `path`: run as `python -m` would.")
+    installed: bool = Field(False, description="The module is one of the pair's packages.")
     args: list[Text] = Field([], description="A script's command line.")
     whole: bool = Field(False, description="Follow the script to its end, in the `script` check.")
     folder: Text | None = Field(

@@ -47,9 +47,9 @@ def needs_tensorflow(workload: Workload) -> bool:
 
 
 def _code(workload: Workload) -> str:
-    path = Path(workload.path)
     return "\n".join(
-        read_source(file) for file in (path, *(path.parent / f for f in workload.files))
+        file.read_text("utf-8", "replace") if file.suffix == ".py" else read_source(file)
+        for file in workload.sources
     )
 
 

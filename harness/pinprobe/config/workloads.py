@@ -1,9 +1,13 @@
 """Find a workload's file, tell its form, and fingerprint its code, without running it."""
 
 import ast
+import hashlib
 import os
+import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +22,8 @@ BUILTIN_FOLDER = Path(workloads.__file__).parent
 BUILTIN = sorted(
     (path.stem for path in BUILTIN_FOLDER.glob("[!_]*.py")), key=lambda name: (name != "cnn", name)
 )
+MOST_FILES = 1000
+NOT_CODE = re.compile(r"\.|__pycache__|node_modules|reports$")
 LARGEST = 100_000_000
 """Notebooks carry their pictures."""
 
@@ -32,6 +38,8 @@ def find(name: str, folder: Path, home: Path, table: WorkloadTable | None = None
     inside = (home / (table.folder or "")).resolve() if table.folder or table.module else None
     if inside and not inside.is_dir():
         raise BadInput(f"the folder of {name!r}, {inside}, isn't there. Check the path.")
+    if inside and table.module and table.installed:
+        return _installed(table, inside, home)
     path, root = _module(name, inside) if inside and table.module else _file(name, folder)
     tree = _parse(path)
     neighbours = _neighbours(tree, path, root)
@@ -52,6 +60,42 @@ def find(name: str, folder: Path, home: Path, table: WorkloadTable | None = None
         allow_network=table.allow_network,
         allow_write=[writable(path, home) for path in table.allow_write],
     )
+
+
+def _installed(table: WorkloadTable, folder: Path, home: Path) -> Workload:
+    """Return the workload of a module such as pytest, which may run any of the project's code."""
+    assert table.module
+    path = folder.joinpath(*table.module.split(".")).with_suffix(".py")
+    files = list(islice(python_files(folder), MOST_FILES))
+    code = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    return Workload(
+        name=table.module,
+        path=str(path),
+        source=table.module,
+        form="script",
+        code=digest(code, table.args),
+        files=[os.path.relpath(file, path.parent) for file in files],
+        folder=str(folder),
+        whole=True,
+        allow_write=[writable(path, home) for path in table.allow_write],
+        **table.model_dump(include={"module", "installed", "args", "allow_network"}),
+    )
+
+
+def python_files(folder: Path) -> Iterator[Path]:
+    """Yield a project's own Python files, less those of environments and reports."""
+    for place, folders, files in os.walk(folder):
+        if "pyvenv.cfg" in files or "conda-meta" in folders or "report.json" in files:
+            folders[:], files = [], []
+        folders[:] = sorted(name for name in folders if not NOT_CODE.match(name))
+        paths = (Path(place, name) for name in sorted(files) if name.endswith(".py"))
+        yield from (path for path in paths if path.is_file())
+
+
+def is_own_module(name: str, folder: Path) -> bool:
+    with suppress(BadInput):
+        return bool(_module(name, folder))
+    return False
 
 
 def writable(name: str, folder: Path) -> str:

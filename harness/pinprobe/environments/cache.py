@@ -10,6 +10,7 @@ from filelock import FileLock
 from pinprobe.environments import existing, identity, install, releases
 from pinprobe.environments.interpreters import Interpreters
 from pinprobe.environments.locking.beside import Beside
+from pinprobe.environments.locking.lines import unlimited
 from pinprobe.environments.locking.present import present
 from pinprobe.environments.resolve import Resolver
 from pinprobe.environments.uv import NoEnvironment, Uv
@@ -82,6 +83,12 @@ class EnvironmentCache:
             return lock
 
         return self._once(path, find)
+
+    def freed(self, pair: Pair) -> Lock:
+        """Lock a pair's pins beside the newest release of each of the project's packages."""
+        assert pair.project
+        project = pair.project.model_copy(update={"lines": [*map(unlimited, pair.project.lines)]})
+        return Beside(self._resolver, pair, project, self._resolver.lock(pair, []), None).lock()
 
     def python(self, lock: Lock) -> Path:
         """The interpreter of the lock's environment, which is built if need be."""

@@ -141,6 +141,7 @@ class Resolver:
         python = self.interpreters.full_version(python) or python
         own = self.uv.project.options if self.uv.project else []
         wheels_only = [name for name in NEVER_COMPILED if f"--no-binary={name}" not in own]
+        overrides = [*overrides, *uv_input.exclusions(requirements, self.uv.project)]
         with tempfile.TemporaryDirectory() as folder:
             files = {"limits.txt": limits, "locked.txt": preferred, "overrides.txt": overrides}
             for name, lines in files.items():

@@ -22,6 +22,23 @@ def write(folder: Path, requirements: Sequence[str], project: Dependencies | Non
     return [str(plain), str(own)]
 
 
+def exclusions(requirements: Sequence[str], project: Dependencies | None) -> list[str]:
+    """Return overrides that leave out each tied package which is not among the requirements.
+
+    uv would ask the usual indexes for one that only another package needs.
+    """
+    named = {_name(text) for text in requirements}
+    tied = project.sources if project else {}
+    return [f"{name}; sys_platform == 'never'" for name in tied if name not in named]
+
+
+def _name(text: str) -> str:
+    if text.startswith("/"):
+        text = Path(text).name.partition("-")[0]
+    named = re.match(r"[\w.-]+(?![\w.+-]*://)", text)
+    return canonicalize_name(named[0]) if named else ""
+
+
 def as_file(requirements: Sequence[str]) -> str:
     return "\n".join(map(as_line, requirements))
 
@@ -32,8 +49,7 @@ def as_line(requirement: str) -> str:
 
 
 def _sources(text: str, project: Dependencies | None) -> list[Source]:
-    named = re.match(r"[\w.-]+(?![\w.+-]*://)", text)
-    sources = project.sources.get(canonicalize_name(named[0]), []) if project and named else []
+    sources = project.sources.get(_name(text), []) if project and text[0] != "/" else []
     if not sources or (wanted := Requirement(text)).url:
         return []
     return [s for s in sources if not s.version or wanted.specifier.contains(s.version, True)]

@@ -69,6 +69,8 @@ FINDINGS: dict[str, tuple[Kind, str]] = {
     ),
     "file-not-written": ("diverges", _AT + "{name} is {verb} {who}, and not here."),
     "file-added": ("diverges", _AT + "{name} is {verb} here, and not {who}."),
+    # tests
+    "test-fails": ("crashes", "{phase} fails, and passes {who}: {error}."),
     # convergence
     "loss-not-finite": ("diverges", f"{_AT_BATCH} is NaN or infinite in epoch {{epoch}}."),
     "loss-climbs": (
@@ -130,6 +132,9 @@ FINDINGS: dict[str, tuple[Kind, str]] = {
 }
 
 OPEN_GAPS: dict[str, str] = {
+    # tests
+    "no-test-passes": "The tests didn't run to their end with any of them passing {who}.",
+    "tests-not-run": "These tests pass {who}, and were skipped or not found here: {names:list}.",
     # Any check
     "unfinished": "The run ended before this was done. Finish it with --resume.",
     "out-of-time": "Unfinished: {message}.",
@@ -223,6 +228,9 @@ LIMITS: dict[str, str] = {
     "connection-left-out": (
         "{who} could not reach {target}< ({detail})>, and went on. --allow-network lets it connect."
     ),
+    # tests
+    "tests-fail-anyway": "These tests fail, and no other environment passes them: {names:list}.",
+    "tests-vary": "These tests failed once, and passed in a second run: {names:list}.",
     # Any check
     "no-baseline": "Not compared with the baseline: {why}.",
     "witness-stopped": "The {witness} stopped early: {error}.",

@@ -99,3 +99,5 @@ class Edit(Model):
     line: int | None = None
     before: str | None = None
     after: str | None = None
+    like: int | None = Field(None, exclude=True)
+    """For a new line, the one to put it after."""

@@ -67,10 +67,22 @@ class Workload(Model):
     folder: str | None = None
     """Its working directory, where that isn't the file's own folder."""
     module: str | None = None
+    installed: bool = False
+    """Its module comes with the pair's packages, and `path` is where it would be in the project."""
     whole: bool = False
     allow_network: bool = False
     allow_write: list[str] = []
     """The absolute paths that it may really change."""
+
+    @property
+    def runs_tests(self) -> bool:
+        return self.installed and self.module == "pytest"
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files of the user's that its code is in."""
+        path = Path(self.path)
+        return [*([] if self.installed else [path]), *(path.parent / name for name in self.files)]
 
     @property
     def project(self) -> Path:

@@ -137,6 +137,33 @@ class Cell(Model):
     finished: bool = Field(True, exclude=True)
 
 
+class Fix(Model):
+    """A patch that takes the project to an unsafe candidate, and what running it gave."""
+
+    patch: str | None = Field(
+        description="Its path from the project's folder. None if `install` is all that it takes."
+    )
+    answer: UpgradeAnswer = Field(description="Of the patched project, against today's.")
+    summary: str
+    remaining: list[Finding] = Field([], description="What the patched project still has.")
+    fallback: str | None = Field(None, description="The newest release that is safe as it is.")
+    changes: list[str] = Field([], description="What the patch does, beyond the pins asked for.")
+    notes: list[str] = Field([], description="The known ways in which its results differ.")
+    install: str | None = Field(None, description="Where the patch can't change the pins.")
+    after_patching: str | None = None
+    python: str | None = Field(None, description="Set where it needs another Python than today's.")
+
+
+class Remedy(Model):
+    """All that was found for an unsafe candidate, as it is stored."""
+
+    dates: list[datetime]
+    """Those of the results that it is about. It is outdated once they are replaced."""
+    fix: Fix | None = None
+    fallback: str | None = None
+    tried: list[str] = []
+
+
 class Upgrade(Model):
     """Whether the project can move to this pair from where it is."""
 
@@ -147,6 +174,9 @@ class Upgrade(Model):
     finding: Finding | None = Field(None, description="What decides it: the first line's, if any.")
     speed: str | None = None
     memory: str | None = None
+    fix: Fix | None = Field(None, description="For an unsafe candidate, unless nothing helped.")
+    fallback: str | None = Field(None, description="The newest release that is safe as it is.")
+    tried: list[str] = Field([], description="What the search for a fix tried in vain.")
 
 
 class Row(Model):
@@ -192,6 +222,10 @@ class Row(Model):
     baseline_packages: dict[str, str] = Field({}, exclude=True)
     shell: dict[str, str] = Field({}, exclude=True)
     shrunken: set[str] = Field(set(), exclude=True)
+
+    @property
+    def dates(self) -> list[datetime]:
+        return [cell.date for cell in self.cells if cell.date]
 
     @property
     def kinds(self) -> set[Kind]:

@@ -15,7 +15,7 @@ from pinprobe.environments.variables import device_variables
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
-from pinprobe.model.report import Asked, Report, Row
+from pinprobe.model.report import Asked, Remedy, Report, Row
 from pinprobe.report import causes, upgrade, words
 from pinprobe.report.ranking import Timings
 from pinprobe.report.recommend import install_command, recommend
@@ -26,6 +26,8 @@ from pinprobe.store.present import Present, current, gather
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
 from pinprobe.support.privacy import public, remember
+
+REMEDY = "remedy.json"
 
 
 def present_of(matrix: Matrix, running: bool = False) -> Present:
@@ -71,6 +73,7 @@ def collect(
             row.install = install_command(row, matrix.find_links)
         if project := matrix.by_id[row.id].project:
             upgrade.describe(row, project, rows)
+            _add_remedy(out, row, present)
     here = [row for row in rows if row.machine and row.machine.id == present.machine]
     raced, limit = races.load([out, *others]), matrix.file.limits.slowdown
     timings = Timings(here, raced, limit)
@@ -167,6 +170,15 @@ def _judged(pair: Pair, records: list[Record], present: Present, rows: Sequence[
 
 def diagnosis_folder(out: Path, pair: str, pins: str) -> Path:
     return out / "diagnoses" / f"{pair}-{pins[:8]}"
+
+
+def _add_remedy(out: Path, row: Row, present: Present) -> None:
+    with suppress(OSError, ValueError):
+        path = diagnosis_folder(out, row.id, present.pins[row.id]) / REMEDY
+        remedy = Remedy.model_validate_json(path.read_bytes())
+        if row.upgrade and row.upgrade.answer == "unsafe" and remedy.dates == row.dates:
+            found = {name: value for name, value in remedy if name != "dates"}
+            row.upgrade = row.upgrade.model_copy(update=found)
 
 
 def _diagnosis(out: Path, row: Row, present: Present) -> Diagnosis | None:

@@ -34,10 +34,8 @@ def _answer(row: Row, present: Row) -> Upgrade:
     def said(code: str, finding: Finding | None = None, **fields: object) -> Upgrade:
         return codes.upgrade(code, present.id, finding, **fields)
 
-    shared = {_identity(finding) for finding in present.findings}
-    wrong = [finding for finding in row.findings if finding.kind in SERIOUS | WRONG_RESULTS]
-    wrong = [finding for finding in wrong if not _is_baselines_fault(finding, row)]
-    if new := [finding for finding in wrong if _identity(finding) not in shared]:
+    wrong = _faults(row)
+    if new := new_faults(row, present):
         return said("new-fault", next((finding for finding in new if finding.line), new[0]))
     if wrong:
         return said("same-fault", wrong[0])
@@ -89,7 +87,18 @@ def _seen(row: Row, undecided: Cell) -> dict[str, object]:
     return {"agreed": list(dict.fromkeys(held)), "check": undecided.check if held else None}
 
 
-def _identity(finding: Finding) -> tuple[object, ...]:
+def new_faults(row: Row, present: Row) -> list[Finding]:
+    """Return the findings of a failure or of wrong results that today's project doesn't have."""
+    shared = {identity(finding) for finding in present.findings}
+    return [finding for finding in _faults(row) if identity(finding) not in shared]
+
+
+def _faults(row: Row) -> list[Finding]:
+    wrong = (finding for finding in row.findings if finding.kind in SERIOUS | WRONG_RESULTS)
+    return [finding for finding in wrong if not _is_baselines_fault(finding, row)]
+
+
+def identity(finding: Finding) -> tuple[object, ...]:
     return (
         finding.kind,
         finding.check,
@@ -164,7 +173,8 @@ def _edits(row: Row, project: Dependencies) -> Iterator[Edit]:
     last = next((line for line in reversed(lines) if not line.constraint), None)
     for name in dict.fromkeys(unnamed):
         if last and last.file and name not in written:
-            yield Edit(file=last.file, after=_pinned(name, row, pins.get(name, name), last.written))
+            after = _pinned(name, row, pins.get(name, name), last.written)
+            yield Edit(file=last.file, after=after, like=last.number)
 
 
 def _pinned(name: str, row: Row, like: str, written: str) -> str:

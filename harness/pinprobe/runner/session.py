@@ -34,9 +34,7 @@ class Session:
         for pair in pairs:
             privacy.remember(pair.env)
         for workload in (each for each in settings.workloads if not each.builtin):
-            path = Path(workload.path)
-            files = [path, *(path.parent / name for name in workload.files)]
-            privacy.remember_workload(files, workload.args, workload.project)
+            privacy.remember_workload(workload.sources, workload.args, workload.project)
 
     def baseline(self, pair: Pair) -> Pair | None:
         if pair.baseline:

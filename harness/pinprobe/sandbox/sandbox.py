@@ -55,7 +55,9 @@ class Sandboxes:
 
 
 class Sandbox:
-    def __init__(self, shared: Sandboxes, access: Access) -> None:
+    def __init__(
+        self, shared: Sandboxes, access: Access, rewritten: dict[str, str] | None = None
+    ) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="", dir=shared.scratch))
         self.tmp, self.is_for_a_user = self.home / "tmp", access.project is not None
         self._shared, self._access, self._system = shared, access, enforcement.available()
@@ -69,6 +71,7 @@ class Sandbox:
             project=str(access.project or self.tmp),
             writable=[*map(str, self._ours), *allowed],
             downloads=str(cache_dir() / "downloads"),
+            rewritten=rewritten or {},
             needed=sorted(shared.needed[access.project]),
             gateway=self._gateway.address if self._gateway else "",
             own_loopback=self._system.namespaces,

@@ -36,6 +36,7 @@ UNSEALED = {
 KEYS = {
     "report.json": {"schema_version", "recommended", "pairs", "recommendation"},
     "diagnosis.json": {"pair", "summary", "cures"},
+    "remedy.json": {"dates", "fix", "tried"},
     "boundary.json": {"package", "good", "bad", "summary"},
 }
 """JSON has no comments, so these are known by their keys."""

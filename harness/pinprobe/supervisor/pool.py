@@ -98,7 +98,7 @@ class Pool:
             if not worker:
                 self._make_room(key, brief=fresh or bool(key.label))
                 target = replace(target, env=target.env | _for_numpy(workload))
-                sandbox = Sandbox(self.sandboxes, Access.of(workload))
+                sandbox = Sandbox(self.sandboxes, Access.of(workload), target.rewritten)
                 worker = Worker(target, sandbox, key.logical_cpus, self.stop)
             self._busy[worker] = _Loan(key, fresh, threading.get_ident())
             return worker

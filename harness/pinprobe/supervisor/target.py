@@ -23,6 +23,8 @@ class Target:
     backend: str = "tensorflow"
     numpy_data: bool = False
     """Whether the built-in workloads do without tf.data, as they must on other back ends."""
+    rewritten: dict[str, str] = field(default_factory=dict)
+    """The text that the workload finds in place of these files of the user's."""
 
     def launch(
         self, argument: str, sandbox: Sandbox, logical_cpus: int = 1

@@ -2,10 +2,13 @@
 
 import os
 import re
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from packaging.utils import canonicalize_name
 
 from pinprobe.checks.registry import FOR_AN_UPGRADE, applicable
 from pinprobe.config import scripts, sources, workloads
@@ -45,6 +48,8 @@ def prepare(question: Request, say: Callable[[str], None]) -> tuple[Matrix, str]
     """Return the matrix and its text. Nothing is written in the project."""
     here, out = Path.cwd(), question.out.resolve()
     script, wanted = question.script, [candidates.parse(text) for text in question.to]
+    if script.module and not workloads.is_own_module(script.module, here):
+        script = script.model_copy(update={"installed": True})
     workload = workloads.find(script.module or script.path or "", here, here, script)
     source = _source(question.source, here, say)
     project = sources.read(source)
@@ -52,6 +57,7 @@ def prepare(question: Request, say: Callable[[str], None]) -> tuple[Matrix, str]
     project.find_links = list(dict.fromkeys([*links, *project.find_links]))
     cache = EnvironmentCache(threading.Event(), project.folders, question.upgrade, project)
     lock = _present_lock(cache, project)
+    _require_module(workload, lock)
     backend = question.env.get("KERAS_BACKEND") or workload.env.get("KERAS_BACKEND")
     present = CurrentPins.of(project, lock.packages, backend)
 
@@ -123,6 +129,16 @@ def _present_lock(cache: EnvironmentCache, project: Dependencies) -> Lock:
     return lock
 
 
+def _require_module(workload: Workload, lock: Lock) -> None:
+    top = (workload.module or "").partition(".")[0]
+    known = top in sys.stdlib_module_names or canonicalize_name(top) in lock.packages
+    if workload.installed and not known:
+        raise BadInput(
+            f"there is no module {workload.module} in {workload.project} or its src/, and no "
+            f"package {top} among the project's dependencies. Check the name, or add that package."
+        )
+
+
 def _workload(workload: Workload, script: WorkloadTable, here: Path, out: Path) -> object:
     if workload.builtin:
         return workload.name
@@ -132,6 +148,7 @@ def _workload(workload: Workload, script: WorkloadTable, here: Path, out: Path) 
         else {"path": os.path.relpath(workload.path, out)}
     )
     optional = {
+        "installed": script.installed,
         "args": hidden_values.conceal_arguments(script.args),
         "allow_network": workload.allow_network,
         "allow_write": [os.path.relpath(path, out) for path in workload.allow_write],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import inspect
 import linecache
+import runpy
 import sys
 import tempfile
 import types
@@ -30,6 +31,10 @@ def make_step():
 
 
 def execute(path: Path, name: str, as_module: str | None = None) -> types.ModuleType:
+    if as_module and not path.exists():  # It is an installed one.
+        sites.add_workload(str(path))
+        runpy.run_module(as_module, run_name=name, alter_sys=True)
+        return sys.modules[name]
     source = read_source(path)
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)

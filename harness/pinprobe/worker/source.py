@@ -17,10 +17,11 @@ def read_source(path: Path) -> str:
         with tokenize.open(path) as file:
             return file.read()
     cells = json.loads(path.read_bytes())["cells"]
-    return "\n".join(_python("".join(c["source"])) for c in cells if c["cell_type"] == "code")
+    return "\n".join(cell_source("".join(c["source"])) for c in cells if c["cell_type"] == "code")
 
 
-def _python(cell: str) -> str:
+def cell_source(cell: str) -> str:
+    """Return a notebook cell's Python, line for line, with `pass` in place of each magic."""
     start = cell.lstrip()
     if start.startswith("%%") and not start.startswith(PYTHON_CELL_MAGICS):
         return ""

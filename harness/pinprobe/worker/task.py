@@ -124,7 +124,9 @@ def _is_our_error(error: BaseException) -> bool:
     # Keras cuts its own frames from a traceback, which may then end in one of our hooks.
     frames = traceback.extract_tb(error.__traceback__)
     last = next((f for f in reversed(frames) if not _is_helper(f.filename)), frames[-1])
-    passed_on = isinstance(error, (OSError, CannotLoad)) or PASSES_ON.search(last.line or "")
+    passed_on = isinstance(error, (OSError, CannotLoad, SystemExit)) or PASSES_ON.search(
+        last.line or ""
+    )
     refused = isinstance(error, TypeError) and "argument" in str(error)
     return _is_our_file(last.filename) and not (passed_on or refused)
 

@@ -126,6 +126,13 @@ def test_poetrys_lock_ties_a_package_that_only_another_needs(small, private):
     check_private(small, private)
 
 
+def test_a_private_package_that_a_candidates_pin_needs_is_not_asked_for(small, private):
+    publish(small.server.folder, "tensorflow_cpu", "2.19.1", ["secret"])
+    rest = '[tool.uv.sources]\nsecret = {index = "ours"}\n' + UV_INDEX.format(private.url)
+    pyproject(small, ["secret", "tqdm"], rest)
+    check_private(small, private)
+
+
 def test_a_wheel_that_is_named_by_its_path_is_not_asked_of_an_index(small, private):
     wheel = publish(small.project.folder / "wheels", "secret", "1.0")
     small.project.write("requirements.txt", f"{OLD}\nwheels/{wheel.name}")

@@ -16,4 +16,4 @@ class Script(Check):
     judge = staticmethod(judge.judge)
 
     def applies(self, workload: Workload) -> bool:
-        return workload.whole and workload.form == "script"
+        return workload.whole and workload.form == "script" and not workload.runs_tests

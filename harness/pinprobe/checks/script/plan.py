@@ -37,6 +37,7 @@ def measure(sides: Sides) -> Traces:
     tolerance, noise = widest(*found.values()), Noise()
     witnesses = [side for side in found if side != "subject"]
     unshared = any(seen.unshared for seen in observed["subject"].values())
+    renamed = bool(sides.targets.subject.rewritten)
     repeats: list[Outcome] = []
     for again in (False, True):
         with sides.processor():
@@ -44,7 +45,7 @@ def measure(sides: Sides) -> Traces:
                 side: by_line(observed["subject"], observed[side], noise, tolerance)
                 for side in witnesses
             }
-            left = comparing.compare(outcomes, repeats, tolerance, unshared)
+            left = comparing.compare(outcomes, repeats, tolerance, unshared, renamed)
         wrong = any(a.wrong for some in lines.values() for n in some for a in n.kept)
         if again or not (wrong or comparing.any_differs(left)):
             break

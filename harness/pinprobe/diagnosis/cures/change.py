@@ -17,6 +17,8 @@ class Change:
     pins: list[str] = field(default_factory=list)
     python: Path | None = None
     """The environment that has the pins."""
+    without_dependencies: bool = False
+    """Whether pip would otherwise put a second TensorFlow over the first."""
     uninstall: str | None = None
     same_results: bool = True
     """Whether the pair without its plugin, as it is, still shows what the results should be."""
@@ -32,9 +34,10 @@ class Change:
 
     def lines(self) -> list[str]:
         lines = [f"export {name}={shlex.quote(value)}" for name, value in self.env.items()]
-        lines += [shlex.join(["pip", "install", *self.pins])] if self.pins else []
+        options = ["--no-deps"] if self.without_dependencies else []
+        lines += [shlex.join(["pip", "install", *options, *self.pins])] if self.pins else []
         lines += [shlex.join(["pip", "uninstall", self.uninstall])] if self.uninstall else []
-        lines += ["# Then, at the top of your script:"] * bool(lines and self.code)
+        lines += ["# Then, at the top of your script:"] if lines and self.code else []
         return lines + (["import tensorflow as tf", *self.code.splitlines()] if self.code else [])
 
 

@@ -1,6 +1,7 @@
 """Cures that are known to help with a kind of finding. Each still has to be proved."""
 
 import re
+from dataclasses import replace
 
 from pinprobe.diagnosis.cures.change import Change
 from pinprobe.diagnosis.subject import Subject
@@ -25,7 +26,7 @@ def keras_2(subject: Subject) -> list[Change]:
         return []
     pins = [f"tf-keras~={series[0]}.0"]
     summary = "Stay on Keras 2: install tf-keras and set TF_USE_LEGACY_KERAS=1"
-    return [
-        Change(f"{summary}.", LEGACY, pins=pins),
-        Change(f"{summary}, and import it in place of keras.", LEGACY, AS_KERAS, pins),
-    ]
+    alone = "tensorflow" not in packages  # tf-keras asks for the distribution of that name.
+    change = Change(f"{summary}.", LEGACY, pins=pins, without_dependencies=alone)
+    imported = f"{summary}, and import it in place of keras."
+    return [change, replace(change, summary=imported, code=AS_KERAS)]

@@ -1,7 +1,7 @@
 """Other releases to try: a known cap, the baseline's release, then each earlier series in turn."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
@@ -10,7 +10,7 @@ from pinprobe.config.pins import requirement
 from pinprobe.diagnosis.bisection.factors import exact
 from pinprobe.diagnosis.subject import Subject
 from pinprobe.environments.index.listing import releases
-from pinprobe.environments.releases import DISTRIBUTIONS
+from pinprobe.environments.releases import BUILDS, DISTRIBUTIONS
 from pinprobe.model.dependencies import Move
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
@@ -21,32 +21,40 @@ MOST_SUSPECTS, MOST_MAJORS, MOST_MINORS = 3, 4, 2
 
 
 def candidates(subject: Subject) -> Iterator[list[str]]:
-    """Likeliest first, since each costs an environment. Most hold one pin."""
+    """Yield sets of pins to try, the likeliest first, since each costs an environment."""
     finding, lock = subject.finding, subject.lock
     # With the plugin hidden the same dependencies pass, so then they are not at fault.
     cleared = finding.blames == "plugin" and finding.kind not in FATAL
-    lacking, suspects = ([], []) if cleared else (lock.lacking, _suspects(subject))
+    lacking, named = ([], []) if cleared else (lock.lacking, _suspects(subject))
     yield from ([cap] for cap in lacking)
     if len(lacking) > 1:
         yield lacking
-    yield from ([cap] for move in lock.moved if (cap := _same_major(move, suspects)))
+    yield from ([cap] for move in lock.moved if (cap := _same_major(move, named)))
     plugin = subject.pair.plugin if lock.moved and finding.blames == "plugin" else None
     if plugin and plugin.form == "written" and plugin.version:
         # The project's plugin was kept where it is, under a TensorFlow that may need a later one.
         yield [f"{plugin.text.partition('==')[0]}>{plugin.version}"]
-    for name, version in _baselines(subject, suspects).items():
+    for name, version in _baselines(subject, named).items():
         if not cleared or name in lock.plugin_packages:
             own = next((pin for pin in subject.pair.pins if pin.name == name), None)
             yield [exact(name, version, own).text]
-    yield from ([cap] for name in suspects for cap in _caps(subject, name))
+    yield from ([cap] for name in named for cap in _caps(subject, name))
 
 
-def pinned(pair: Pair, lock: Lock, texts: list[str]) -> Pair:
-    """The pair with these pins in place of what it said about those packages."""
-    place = {"python": lock.python, "platform": lock.platform}
-    pair = pair.model_copy(update=place | {"environment": None})
+def suspects(text: str, packages: Iterable[str]) -> list[str]:
+    """Return the packages that a failure's text names, the most often named first."""
+    text = text.lower().replace("-", "_")
+    counts = {n: len(re.findall(rf"\b{re.escape(n.replace('-', '_'))}\b", text)) for n in packages}
+    return sorted(filter(counts.get, counts), key=lambda name: -counts[name])
+
+
+def pinned(pair: Pair, texts: list[str]) -> Pair:
+    """Return the pair with these pins in place of what it said about those packages."""
+    pair = pair.model_copy(update={"environment": None})
     for pin in (requirement(text, Path()) for text in texts):
-        if pair.plugin and pair.plugin.name == pin.name:
+        if pin.name == pair.framework.name or {pin.name, pair.framework.name} <= {*BUILDS}:
+            pair.framework = pin
+        elif pair.plugin and pair.plugin.name == pin.name:
             pair.plugin = pin
         else:
             pair.extra = [*(other for other in pair.extra if other.name != pin.name), pin]
@@ -54,7 +62,7 @@ def pinned(pair: Pair, lock: Lock, texts: list[str]) -> Pair:
 
 
 def _same_major(move: Move, suspects: list[str]) -> str | None:
-    """A package that had to move may not have had to move as far as it did."""
+    """Return a cap at the old major version for a suspect that was forced past it."""
     before, after = ((version or "").partition(".")[0] for version in (move.before, move.after))
     further = before.isdigit() and after.isdigit() and int(after) > int(before)
     forced = move.cause == "forced" and move.name in suspects
@@ -80,21 +88,17 @@ def _other(ours: Lock, theirs: Lock, name: str) -> str | None:
 
 
 def _suspects(subject: Subject) -> list[str]:
-    """The packages that a failure speaks of, most often first."""
+    """Return the packages that may be to blame for the finding."""
     finding, lock = subject.finding, subject.lock
     if finding.kind not in FATAL:
         # Keras 2 is tied to TensorFlow.
         return [] if lock.packages.get("keras", "2.").startswith("2.") else ["keras"]
     logs = [cell.log_tail for cell in subject.row.cells if cell.verdict == finding.kind]
-    text = "\n".join([finding.summary, finding.detail, *logs[:1]]).lower().replace("-", "_")
-    counts = {
-        name: len(re.findall(rf"\b{re.escape(name.replace('-', '_'))}\b", text))
-        for name in lock.packages
-        if name not in (*DISTRIBUTIONS, *lock.plugin_packages)
-    }
-    if finding.kind == "wont-load" and "numpy" in counts and finding.blames != "plugin":
-        counts["numpy"] += 1  # A clash with its binary interface may kill without a word.
-    return sorted(filter(counts.get, counts), key=lambda name: -counts[name])[:MOST_SUSPECTS]
+    told = [finding.summary, finding.detail, *logs[:1]]
+    if finding.kind == "wont-load" and finding.blames != "plugin":
+        told.append("numpy")  # A clash with its binary interface may kill without a word.
+    others = [name for name in lock.packages if name not in (*DISTRIBUTIONS, *lock.plugin_packages)]
+    return suspects("\n".join(told), others)[:MOST_SUSPECTS]
 
 
 def _caps(subject: Subject, name: str) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 
 from pinprobe.diagnosis.cures import known, pins, switches, tensorflow
@@ -20,7 +19,6 @@ from pinprobe.support.errors import Incomplete
 from pinprobe.support.units import listing
 
 AT_ONCE = 2
-FEW_PINS = 3
 
 
 @dataclass(frozen=True)
@@ -48,16 +46,6 @@ class CureSearch:
             return self._first_that_works(replace(change, python=python) for change in changes)
         return None
 
-    def few(self) -> Proved | None:
-        """The first that works of the likeliest few. Going back to the baseline is none."""
-        baseline = self.subject.baseline_lock
-        others = islice(self._pins([baseline.packages] if baseline else []), FEW_PINS)
-        proved = self.likely() or self._first_that_works(others)
-        self.tried += [f"Pins: {listing(self._pinned, 20)}."] * bool(self._pinned)
-        if not proved and self.subject.finding.blames == "plugin":
-            return self._first_that_works(self._no_plugin())
-        return proved
-
     def run(self) -> list[Proved]:
         """Best first: those that keep the plugin at work, and its removal last."""
         screen = Screen(self.subject, self.located)
@@ -67,7 +55,7 @@ class CureSearch:
         ladders: list[Iterable[Change]] = [
             [c] for n, c in enumerate(singles) if c not in singles[:n]
         ]
-        ladders.append(self._pins([]))
+        ladders.append(self._pins())
         if on_tensorflow and self.subject.finding.kind != "wont-load":
             ladders += [self._on_cpu(), self._legacy_optimizer()]
         ladders.append(self._no_plugin())
@@ -130,8 +118,8 @@ class CureSearch:
         self.tried.append("Removing the plugin.")
         return [Change(f"As a last resort, remove {plugin.name}.", uninstall=plugin.name)]
 
-    def _pins(self, left_out: list[dict[str, str]]) -> Iterator[Change]:
-        seen = [self.subject.lock.packages, *left_out]
+    def _pins(self) -> Iterator[Change]:
+        seen = [self.subject.lock.packages]
         try:
             for texts in pins.candidates(self.subject):
                 self._pinned.append(" with ".join(texts))
@@ -143,7 +131,8 @@ class CureSearch:
     def _installed(self, texts: list[str], seen: list[dict[str, str]], pair: Pair) -> Path | None:
         """None where the pin conflicts, or comes to an environment that has been tried."""
         subject = self.subject
-        pair = pins.pinned(pair, subject.lock, texts)
+        place = {"python": subject.lock.python, "platform": subject.lock.platform}
+        pair = pins.pinned(pair.model_copy(update=place), texts)
         try:
             packages = subject.session.lock(pair).packages
             if packages in seen:

@@ -5,7 +5,7 @@ what the project needs, so pins that break it are a conflict.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +26,7 @@ from pinprobe.environments.uv import NoEnvironment, failed_to_build, said
 from pinprobe.model.dependencies import Dependencies, Line, Move
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
+from pinprobe.support.fewest import fewest
 from pinprobe.support.units import listing
 
 
@@ -172,7 +173,7 @@ class Beside:
     def _conflict(self, done: Answer) -> NoEnvironment:
         if failed_to_build(done):
             return NoEnvironment("build-failed", f"A package fails to build: {said(done)}")
-        culprits = {(line.name, line.number) for line in _fewest(self.lines, self._refuses)}
+        culprits = {(line.name, line.number) for line in fewest(self.lines, self._refuses)}
         blamed = [line for line in self.project.lines if (line.name, line.number) in culprits]
         named = [
             x.text + (f" ({x.file}, line {x.number})" if x.number else f" ({self.project.source})")
@@ -188,17 +189,6 @@ class Beside:
     def _refuses(self, lines: list[Line]) -> bool:
         self.lines = lines
         return self._compile([]).returncode != 0
-
-
-def _fewest(lines: list[Line], fails: Callable[[list[Line]], bool]) -> list[Line]:
-    """The fewest lines that still fail, by leaving out ever smaller runs of them."""
-    size = len(lines)
-    while size:
-        for run in [lines[start : start + size] for start in range(0, len(lines), size)]:
-            if fails(rest := [line for line in lines if line not in run]):
-                lines = rest
-        size //= 2
-    return lines
 
 
 def _older(version: str | None, other: str | None) -> bool:

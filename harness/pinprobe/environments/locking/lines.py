@@ -54,6 +54,15 @@ def exact(line: Line) -> str | None:
     return found[1] if found else None
 
 
+def unlimited(line: Line) -> Line:
+    """Return the line without its versions. An override, and a pin that names a build, stay."""
+    if line.override or not specifier(line) or "+" in specifier(line):
+        return line
+    wanted = Requirement(line.text)
+    wanted.specifier = SpecifierSet()
+    return line.model_copy(update={"text": str(wanted)})
+
+
 def loose(line: Line, floor: bool = False) -> Line:
     """Without its ==, or with `floor` as a lower bound. A pin that names a build stays."""
     found = re.fullmatch(r"===?([\w.!]+?)(\.\*)?", specifier(line))

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from pinprobe.checks.registry import CHECKS
 from pinprobe.environments.install import lock_lines
-from pinprobe.model.report import Finding, Report, Row, Upgrade
+from pinprobe.model.report import Finding, Fix, Report, Row, Upgrade
 from pinprobe.report.document.blocks import Block, Bullets, Code, Depth, Mark, Section, Text, Tone
 from pinprobe.report.document.pairs import TONES, Entry, source_of, told
 from pinprobe.report.recommend import SERIOUS
@@ -109,17 +109,40 @@ def can_i_upgrade(entry: Entry, depth: Depth = Depth.ANSWER) -> Section:
     blocks: list[Block] = [Text(upgrade.summary, "headline", evidence)]
     blocks += [Text(told(found[0]), "lead"), source_of(row, found[0])] if found else []
     blocks += few([*known, *map(told, found[1:])], "difference")
-    blocks += [*few(gaps, "open gap"), Bullets(row.warnings), *entry.cures()]
-    if row.diagnosis and row.diagnosis.tried and not row.diagnosis.cures:
-        tried = Bullets(row.diagnosis.tried)
-        blocks += [Text("No quick cure was found."), folded("What was tried", tried)]
+    blocks += [*few(gaps, "open gap"), Bullets(row.warnings)]
+    blocks += _fix(row, upgrade.fix) if upgrade.fix else []
+    if upgrade.tried and not upgrade.fix:
+        blocks.append(Text("No patch was found that gets it further."))
+    blocks += [Bullets(upgrade.tried), *entry.cures()]
+    if upgrade.fallback:
+        blocks.append(Text(f"The newest release found to be safe as it is: {upgrade.fallback}"))
     blocks += _change(row) if upgrade.answer != "unsafe" else []
-    blocks += _moves(row)
+    blocks += _moves(row) if not upgrade.fix else []
     blocks += [Text(f"Speed: {upgrade.speed}")] if upgrade.speed else []
     blocks += [Text(f"Memory: {upgrade.memory}")] if upgrade.memory else []
-    blocks += [limits(row), *(entry.next_step() if row.findings and not row.diagnosis else [])]
+    explained = row.diagnosis or (upgrade.fix and not upgrade.fix.remaining)
+    blocks += [limits(row), *(entry.next_step() if row.findings and not explained else [])]
     role = f"advice upgrade {UPGRADE_TONES.get(upgrade.answer, 'poor')}"
     return Section(f"Can I upgrade to {entry.name}?", blocks, role, depth=depth)
+
+
+def _fix(row: Row, fix: Fix) -> Iterator[Block]:
+    """Yield what the patch does, what running it gave, and how to apply it."""
+    yield Text("With these changes, which were run and compared with today's results:", "lead")
+    yield Bullets(fix.changes)
+    yield Text(fix.summary, "headline")
+    yield from few([*map(told, _distinct(fix.remaining)), *fix.notes], "difference")
+    yield Text(
+        "To apply them, which is only a start:" if fix.answer == "unsafe" else "To apply them:"
+    )
+    commands = [shlex.join(["git", "apply", fix.patch]) if fix.patch else "", fix.install]
+    yield Code("\n".join(filter(None, commands)), "sh")
+    steps = [
+        fix.after_patching or ("" if fix.install else "Then install your dependencies again."),
+        f"They need Python {fix.python}." if fix.python else "",
+        "" if row.backend == "tensorflow" else f"Set KERAS_BACKEND={row.backend}.",
+    ]
+    yield Text(" ".join(filter(None, steps)))
 
 
 def _distinct(findings: Sequence[Finding]) -> list[Finding]:

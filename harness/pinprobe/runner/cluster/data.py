@@ -21,9 +21,8 @@ SMALL = 100_000
 def named_by(workload: Workload) -> list[Path]:
     """Only relative paths: an absolute one is looked for on the worker's own disk."""
     script = Path(workload.path)
-    sources = [script, *(script.parent / name for name in workload.files)]
     words = {part for arg in workload.args for part in (arg, arg.partition("=")[2])}
-    words |= {text for source in sources for text in _strings(source)}
+    words |= {text for source in workload.sources for text in _strings(source)}
     found: dict[Path, int] = {}
     pending, total = sorted(words), 0
     while pending:

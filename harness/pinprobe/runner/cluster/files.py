@@ -48,13 +48,12 @@ def pack(work: Work) -> CarriedFiles:
     def place(workload: Workload) -> tuple[str, str]:
         """Its files keep their places from each other."""
         script = Path(workload.path)
-        own = [
-            Path(os.path.normpath(script.parent / name)) for name in (script.name, *workload.files)
-        ]
+        own = [Path(os.path.normpath(path)) for path in workload.sources]
         own += data.named_by(workload)
         home = Path(os.path.commonpath([workload.project, *(path.parent for path in own)]))
         names = {
-            path: f"{folder(home)}/{path.relative_to(home)}" for path in (*own, workload.project)
+            path: f"{folder(home)}/{path.relative_to(home)}"
+            for path in (*own, script, workload.project)
         }
         files.update({names[path]: path for path in own})
         return names[script], names[workload.project]

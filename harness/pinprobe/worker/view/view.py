@@ -34,6 +34,8 @@ class ViewSettings:
     guards_files: bool = False
     guards_network: bool = False
     """These two are set where the system enforces nothing, so that Python has to."""
+    rewritten: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The text that the workload finds in place of these files."""
     caches: dict[str, str] = dataclasses.field(default_factory=dict)
     unreported: list[str] = dataclasses.field(default_factory=list)
 
@@ -91,6 +93,13 @@ class View:
         self.open_up(thoroughly=False)
         for path in self.settings.needed:
             opening.prepare(self.mirror, path)
+        for path, text in self.settings.rewritten.items():
+            if any(disk.inside(path, folder) for folder in self.writable):
+                raise ValueError(
+                    f"{path} is written directly, so it can't be tried with a rewrite."
+                )
+            with _io.open(self.write(path, contents=False), "wb") as file:
+                file.write(text.encode())
         downloads.redirect_hugging_face(self.mirror, self._caches["huggingface"])
         for name, path in self._caches.items() if self.settings.downloads else ():
             downloads.offer(self.mirror, f"{self.settings.downloads}/{name}", path)
@@ -178,7 +187,8 @@ class View:
     def _differences(self) -> list[Change]:
         caches = [*self._caches.values(), *self.settings.unreported]
         found = changes.differences(self.mirror, caches)
-        return [change for change in found if "/__pycache__/" not in change.path]
+        own = (change for change in found if change.path not in self.settings.rewritten)
+        return [change for change in own if "/__pycache__/" not in change.path]
 
     def refusals(self) -> list[Refusal]:
         """Return what was refused from Python, including anything that the workload caught."""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pinprobe.checks.failures import gist
 from pinprobe.checks.script.leaving import text
@@ -21,6 +21,10 @@ MOST_KEPT = 5
 """For each code."""
 NOT_A_NAME = re.compile(r"\d+\.\d+(?:\.\d+)?|\d{9,}")
 """A score, a version or a time stamp in a file's name."""
+FORMAT = re.compile(
+    r"(\.(h5|hdf5|hd5|keras|weights|tf))*(\.index|/saved_model\.pb|/variables/variables\.index)?$"
+)
+"""The end of a saved model's path, which says in which format it is."""
 PART = re.compile(r"[A-Za-z0-9]+")
 
 
@@ -29,8 +33,12 @@ def compare(
     repeats: Sequence[Outcome],
     tolerance: Tolerance,
     by_chance: bool,
+    renamed: bool = False,
 ) -> dict[Side, list[Event]]:
-    """Return the events for each witness. `repeats` are the leader's run and its reruns."""
+    """Return the events for each witness. `repeats` are the leader's run and its reruns.
+
+    With `renamed`, the subject's code is rewritten, and may save its models under other suffixes.
+    """
     # A rerun that stopped early would make all that it lacks look like chance.
     whole = [run for run in repeats if repeats[0].trace.failure or not run.trace.failure]
     again = [left for run in whole if (left := read(run.folder))]
@@ -39,12 +47,28 @@ def compare(
     for side in (side for side in outcomes if side != "subject"):
         theirs = read(outcomes[side].folder)
         ended = not (outcomes["subject"].trace.failure or outcomes[side].trace.failure)
+        if ours and theirs and renamed:
+            ours = _as_named_by(theirs, ours)
         if ours and theirs:
             found[side] = Leaving(ours, theirs, again, tolerance, ended, by_chance).events()
         else:
             why = {"name": "what it left", "why": "one side couldn't record it"}
             found[side] = [Unlike("not-read", [], why)] if ended else []
     return found
+
+
+def _as_named_by(theirs: Left, ours: Left) -> Left:
+    """Return what we left, with each saved model under the name that the witness gave it."""
+    outputs = dict(ours.outputs)
+    lacking = [n for n, o in theirs.outputs.items() if o.kind == "model" and n not in outputs]
+    for name in [n for n, o in outputs.items() if o.kind == "model" and n not in theirs.outputs]:
+        stem = _masked(FORMAT.sub("", name, count=1))
+        for old in (old for old in lacking if _masked(FORMAT.sub("", old, count=1)) == stem):
+            # A SavedModel's graph has no counterpart, and its weights are in a file of their own.
+            source = theirs if old.endswith("/saved_model.pb") else ours
+            outputs[old] = replace(source.outputs[name if source is ours else old], name=old)
+            outputs.pop(name, None)
+    return replace(ours, outputs=outputs)
 
 
 def any_differs(found: Mapping[Side, list[Event]]) -> bool:

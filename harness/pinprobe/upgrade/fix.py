@@ -1,0 +1,127 @@
+"""For each unsafe candidate, find a patch that takes the project there, and prove it."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from pinprobe.checks.registry import FOR_AN_UPGRADE
+from pinprobe.diagnosis.cures.search import CureSearch
+from pinprobe.diagnosis.diagnose import folder_of, subject_of
+from pinprobe.diagnosis.findings import Findings
+from pinprobe.diagnosis.localise import Located
+from pinprobe.environments.uv import NoEnvironment
+from pinprobe.model.diagnosis import Diagnosis
+from pinprobe.model.job import Pair
+from pinprobe.model.report import Fix, Remedy, Report, Row
+from pinprobe.pipeline import run as pipeline
+from pinprobe.pipeline.plan import Options, Plan
+from pinprobe.report.collector import REMEDY
+from pinprobe.report.render.progress import Progress
+from pinprobe.runner.session import Session
+from pinprobe.store import ownership
+from pinprobe.support.errors import Incomplete
+from pinprobe.support.privacy import hide_in_json
+from pinprobe.upgrade import fallback, patch
+from pinprobe.upgrade.search import Attempt, Search
+from pinprobe.upgrade.sources import Sources
+from pinprobe.upgrade.trial import Trials
+
+
+def mend(report: Report, plan: Plan, session: Session, progress: Progress) -> Report:
+    """Return the report again, with what was found for each unsafe candidate."""
+    today, *candidates = report.pairs
+    unsafe = [row for row in candidates if row.upgrade and row.upgrade.answer == "unsafe"]
+    for row in candidates:
+        ownership.remove(_patch_path(plan, row))
+    for row in unsafe:
+        remedy = Remedy(dates=row.dates)
+        try:
+            _search(remedy, row, today, plan, session, progress)
+        except Incomplete as error:
+            remedy.tried.append(f"The search could not be finished. {error}")
+        path = folder_of(plan, plan.matrix.pair(row.id)) / REMEDY
+        ownership.write(path, hide_in_json(remedy.model_dump_json()))
+    return pipeline.publish(plan.matrix, plan.out) if unsafe else report
+
+
+def _search(
+    remedy: Remedy, row: Row, today: Row, plan: Plan, session: Session, progress: Progress
+) -> None:
+    assert row.upgrade and row.upgrade.finding
+    findings = Findings(replace(plan, pairs=[plan.matrix.pair(row.id)]), Options())
+    checks, finding = plan.settings.checks, row.upgrade.finding
+    # An import or an install fails in any check, so it is tried with the one that says most.
+    stops = finding.kind in ("wont-install", "wont-load")
+    check = next((c for c in FOR_AN_UPGRADE if c in checks), checks[0])
+    check = check if stops or not finding.check else finding.check
+    trials = Trials(plan, session, today, check, partial(progress.status, row.id))
+    place = {"python": row.python or today.python, "platform": today.platform}
+    pair = plan.matrix.pair(row.id).model_copy(update=place)
+
+    (workload,) = plan.settings.workloads
+    script, sources = Path(workload.path), Sources(Path.cwd().resolve(), workload.allow_write)
+    sources.add(workload.sources)
+    search = Search(trials, sources, script.parent, remedy.tried)
+    first, best = search.run(pair)
+    if sources.exposed:
+        remedy.tried.append("No rewrite was tried in the files that --allow-write covers.")
+    if best is not first:
+        remedy.fix = _proved(best, pair, trials, _patch_path(plan, row))
+    mended = remedy.fix and remedy.fix.answer != "unsafe"
+    if row.lock and (best.steps or not mended):
+        _offer_keras_2(findings, row, session, progress)
+    if not mended:
+        remedy.fallback = fallback.newest_safe(trials, pair, row)
+    if remedy.fix:
+        remedy.fix.fallback = remedy.fallback
+
+
+def _proved(best: Attempt, asked: Pair, trials: Trials, path: Path) -> Fix:
+    """Run every check on the patched project, and write its patch."""
+    tried, project, here = best.tried, asked.project, Path.cwd().resolve()
+    if not tried.faults:
+        trials.say("running every check on the patched project")
+        tried = trials.run(tried.pair, best.files.for_run, trials.plan.settings.checks)
+    assert project
+    row = tried.row
+    listed = patch.edited(Path(project.folder), row.edits)
+    listed = {name: text for name, text in listed.items() if Path(name).is_relative_to(here)}
+    if text := patch.unified(listed | best.files.for_patch, here):
+        ownership.write(path, text)
+    covered = bool(listed) and len(listed) == len({edit.file for edit in row.edits})
+    moves = [
+        f"Move {move.name} from {move.before} to {move.after}."
+        for move in row.moved
+        if move.name in {pin.name for pin in tried.pair.pins if pin not in asked.pins}
+    ]
+    return Fix(
+        patch=os.path.relpath(path) if text else None,
+        answer=tried.upgrade.answer,
+        summary=tried.upgrade.summary,
+        remaining=[f for f in row.findings if f in tried.faults or f == tried.upgrade.finding],
+        changes=list(dict.fromkeys([*moves, *(step.rule.summary for step in best.steps)])),
+        install=None if covered else row.install,
+        after_patching=row.after_editing if covered else None,
+        python=row.python if row.python != trials.today.python else None,
+        notes=[known.summary for cell in row.cells for known in cell.known_differences],
+    )
+
+
+def _offer_keras_2(findings: Findings, row: Row, session: Session, progress: Progress) -> None:
+    """Store staying on Keras 2 as the row's diagnosis, if the failed check passes with it."""
+    assert row.upgrade and row.upgrade.finding
+    with suppress(NoEnvironment):
+        subject = subject_of(session, findings, row, row.upgrade.finding, progress)
+        search = CureSearch(subject, Located())
+        if proved := search.likely():
+            about = subject.finding.model_dump(include={"kind", "check", "workload", "summary"})
+            found = Diagnosis(pair=row.id, **about, cures=[proved.cure], tried=search.tried)
+            ownership.write(
+                subject.folder / "diagnosis.json", hide_in_json(found.model_dump_json())
+            )
+
+
+def _patch_path(plan: Plan, row: Row) -> Path:
+    return plan.out / f"{row.id}.patch"

@@ -1,0 +1,135 @@
+"""Rules for the attributes, methods and keys that Keras 3 removed or renamed."""
+
+import re
+
+import libcst as cst
+
+from pinprobe.upgrade.rules.calls import called, string
+from pinprobe.upgrade.rules.rule import SourceFile, rule
+
+MODEL = r"(?i)(model|net\w*)$"
+
+
+@rule(
+    cst.Attribute,
+    r"object has no attribute 'lr'",
+    "print(model.optimizer.lr, args.lr)",
+    "print(model.optimizer.learning_rate, args.lr)",
+)
+def optimizer_lr(node: cst.Attribute, file: SourceFile) -> cst.CSTNode | None:
+    """Read an optimizer's rate as `learning_rate`."""
+    owner = file.text(node.value).rpartition(".")[2]
+    if node.attr.value != "lr" or not re.search(r"(?i)optim|adam|sgd|rmsprop|^opt$|_opt$", owner):
+        return None
+    if not (file.failed() or "optimizer" in owner):  # `opt` may as well hold the options.
+        return None
+    return node.with_changes(attr=cst.Name("learning_rate"))
+
+
+@rule(
+    cst.Call,
+    r"'str' object has no attribute 'name'|no attribute '[gs]et_value'",
+    "keras.backend.set_value(optimizer.learning_rate, 0.1)",
+    "optimizer.learning_rate.assign(0.1)",
+)
+def set_value(call: cst.Call, file: SourceFile) -> cst.CSTNode | None:
+    """Assign to a variable, and read it, through its own methods."""
+    name, values = file.full_name(call.func), [file.text(given.value) for given in call.args]
+    if name == "keras.backend.set_value" and len(values) == 2:
+        return cst.parse_expression("{}.assign({})".format(*values))
+    if name == "keras.backend.get_value" and len(values) == 1 and file.failed():
+        return cst.parse_expression(f"{values[0]}.numpy()")
+    return None
+
+
+@rule(
+    cst.Subscript,
+    r"KeyError: 'lr'",
+    'history.history["lr"], config["lr"]',
+    'history.history["learning_rate"], config["lr"]',
+)
+def logged_lr(node: cst.Subscript, file: SourceFile) -> cst.CSTNode | None:
+    """Read the logged rate under the key `learning_rate`."""
+    index = node.slice[0].slice
+    if not (isinstance(index, cst.Index) and string(index.value) == "lr"):
+        return None
+    if not re.search(r"hist\w*$|logs$", file.text(node.value)):
+        return None
+    key = file.text(index.value).replace("lr", "learning_rate")
+    return cst.parse_expression(f"{file.text(node.value)}[{key}]")
+
+
+@rule(
+    cst.Name,
+    r"no attribute 'reset_states'",
+    "recall.reset_states()\nmodel.reset_states()",
+    "recall.reset_state()\nmodel.reset_states()",
+)
+def reset_state(name: cst.Name, file: SourceFile) -> cst.CSTNode | None:
+    """Reset a metric with `reset_state`."""
+    parent = file.parents[-2]
+    owner = file.text(parent.value) if isinstance(parent, cst.Attribute) else ""
+    if name.value != "reset_states" or re.search(MODEL, owner):
+        return None
+    return cst.Name("reset_state")
+
+
+@rule(
+    cst.SimpleStatementLine,
+    r"'(Sequential|Functional|\w*Model)' object has no attribute 'reset_states?'",
+    "model.reset_states()",
+    'for rnn in [each for each in model.layers if getattr(each, "stateful", False)]:\n'
+    "    rnn.reset_state()",
+)
+def reset_model(line: cst.SimpleStatementLine, file: SourceFile) -> cst.CSTNode | None:
+    """Reset a model's stateful layers one by one."""
+    found = re.fullmatch(r"([\w.]+)\.reset_states?\(\)", file.text(line.body[0]))
+    if not found or not (file.failed() or re.search(MODEL, found[1])):
+        return None
+    layers = f'[each for each in {found[1]}.layers if getattr(each, "stateful", False)]'
+    loop = cst.parse_statement(f"for rnn in {layers}:\n    rnn.reset_state()")
+    return loop.with_changes(leading_lines=line.leading_lines)
+
+
+@rule(
+    cst.Attribute,
+    r"no attribute '(in|out)put_shape'",
+    "layer.output_shape",
+    "layer.output.shape",
+)
+def layer_shapes(node: cst.Attribute, file: SourceFile) -> cst.CSTNode | None:
+    """Read a layer's shapes from its input and its output."""
+    if node.attr.value not in ("input_shape", "output_shape") or not file.failed():
+        return None
+    if file.text(node.value) in ("self", "args"):
+        return None
+    return cst.parse_expression(file.text(node).removesuffix("_shape") + ".shape")
+
+
+@rule(
+    cst.Call,
+    r"no attribute '(as_list|get_shape)'",
+    "x.get_shape().as_list()",
+    "list(x.shape)",
+)
+def shape_methods(call: cst.Call, file: SourceFile) -> cst.CSTNode | None:
+    """Read a tensor's shape as the tuple that it is in Keras 3."""
+    forms = {"get_shape": "{}.shape", "as_list": "list({})"}
+    if called(call) not in forms or call.args or not isinstance(call.func, cst.Attribute):
+        return None
+    text = forms[called(call)].format(file.text(call.func.value))
+    return cst.parse_expression(text) if file.failed(cst.FunctionDef) else None
+
+
+@rule(
+    cst.Attribute,
+    r"has never been called and thus has no defined (in|out)put",
+    "Model(model.input, model.layers[0].output)",
+    "Model(model.inputs[0], model.layers[0].output)",
+)
+def sequential_ends(node: cst.Attribute, file: SourceFile) -> cst.CSTNode | None:
+    """Take a Sequential model's input and output from its lists of them."""
+    is_end = node.attr.value in ("input", "output") and isinstance(node.value, cst.Name)
+    if not is_end or "layer" in file.text(node.value) or not file.failed():
+        return None
+    return cst.parse_expression(f"{file.text(node)}s[0]")
