@@ -58,7 +58,7 @@ def test_a_busy_script_is_not_idle_once_its_pool_has_ended(monkeypatch):
     seconds = {script: lambda: time.monotonic() - began, child: lambda: 100}
     monkeypatch.setattr(psutil.Process, "cpu_times", lambda self: (seconds[self](), 0, 0, 0))
     watch = Watch(Limits(stall_seconds=0.3), "script")
-    assert watch.look([script, child], 0) is None
+    assert watched(watch, lambda: [script, child], 0.2) is None
     assert watched(watch, lambda: [script], 0.8) is None
 
 
