@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pinprobe.environments.variables import worker_variables
-from pinprobe.pipeline.plan import Options, make_plan
 from pinprobe.runner import scheduler
 from pinprobe.runner.job import Job
+from pinprobe.runner.plan import Options, make_plan
 from pinprobe.runner.session import open_session
 from pinprobe.store import records as store
 from pinprobe.support.system import host_platform

@@ -17,8 +17,8 @@ from pathlib import Path
 from pinprobe.config.matrix import Matrix, load
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Record
-from pinprobe.pipeline import run as pipeline
-from pinprobe.pipeline.plan import Options, make_plan
+from pinprobe.runner import pipeline
+from pinprobe.runner.plan import Options, make_plan
 from pinprobe.store import records as store
 
 FEW, MANY = 100, 1000

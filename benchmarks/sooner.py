@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from pinprobe.config.workloads import BUILTIN_FOLDER
-from pinprobe.supervisor.machine import processor
+from pinprobe.runner.workers.machine import processor
 from tests.conftest import DENSE, INTEL, STOCK, Project, toy
 
 STOPWATCH = Path(__file__).with_name("stopwatch.py")

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pinprobe.checks.sides import Sides
 from pinprobe.cli import main
-from pinprobe.supervisor.sides import Sides
 
 spans: list[tuple[float, float, str]] = []
 started = Sides.started

@@ -14,8 +14,8 @@ import pytest
 from pinprobe.environments import existing
 from pinprobe.environments.variables import device_variables
 from pinprobe.frameworks import FRAMEWORKS
-from pinprobe.supervisor import machine
-from pinprobe.supervisor.target import BOOT
+from pinprobe.runner.workers import machine
+from pinprobe.sandbox.target import BOOT
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
 from pinprobe.worker.backends.mlx.precision import uses_tf32

@@ -7,8 +7,8 @@ import pytest
 
 from pinprobe.config.matrix import load
 from pinprobe.model.record import Record
-from pinprobe.pipeline.run import exit_code, publish
 from pinprobe.report.collector import collect, present_of
+from pinprobe.runner.pipeline import exit_code, publish
 from pinprobe.store import records as store
 from pinprobe.support.system import this_machine
 from pinprobe.worker.protocol import Placement

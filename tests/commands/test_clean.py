@@ -10,9 +10,9 @@ from pinprobe.cli import main
 from pinprobe.config.matrix import load
 from pinprobe.environments import bytecode
 from pinprobe.environments.cache import add_user
-from pinprobe.pipeline.inventory import environments_of
+from pinprobe.runner.inventory import environments_of
+from pinprobe.runner.workers import machine
 from pinprobe.store import records as store
-from pinprobe.supervisor import machine
 from pinprobe.support.paths import cache_dir
 from tests.render.real_run import BAD, GOOD
 

@@ -8,12 +8,12 @@ import pytest
 
 from pinprobe.config import workloads
 from pinprobe.environments.identity import pair_digest
+from pinprobe.model.listener import Listener
 from pinprobe.model.record import Record, Result, Trace
-from pinprobe.pipeline.plan import Options, make_plan
 from pinprobe.runner.cluster import answers, data, files
 from pinprobe.runner.cluster.connection import Unfit
 from pinprobe.runner.cluster.messages import StepResult, Work
-from pinprobe.runner.job import Listener
+from pinprobe.runner.plan import Options, make_plan
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
 from tests.conftest import STOCK, toy

@@ -3,7 +3,7 @@
 import pytest
 
 from pinprobe.model.record import Failure, Trace
-from pinprobe.supervisor.crowding import MOST_ON_A_DEVICE, ran_short
+from pinprobe.runner.workers.crowding import MOST_ON_A_DEVICE, ran_short
 from tests.conftest import ROUGH_TIMING, toy
 
 TAKES_A_SHARE = """

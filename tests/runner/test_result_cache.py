@@ -6,7 +6,7 @@ import pytest
 
 from pinprobe.model.job import Settings
 from pinprobe.runner.session import open_session
-from pinprobe.supervisor import cache, machine
+from pinprobe.runner.workers import cache, machine
 
 
 @pytest.fixture(autouse=True)

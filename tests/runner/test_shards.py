@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from pinprobe.pipeline.plan import Options, make_plan
+from pinprobe.runner.plan import Options, make_plan
 from tests.runner.machines import MAC, VERDICTS, judged, known_faults, records
 
 

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from pinprobe.model.job import Limits
-from pinprobe.supervisor.cores import CoreDemand
-from pinprobe.supervisor.watch import Watch
+from pinprobe.runner.workers.cores import CoreDemand
+from pinprobe.runner.workers.watch import Watch
 from pinprobe.support import system
 
 

@@ -14,7 +14,7 @@ from unittest import mock
 import pytest
 
 from pinprobe.sandbox.sandbox import Access, Sandbox, Sandboxes
-from pinprobe.supervisor.target import BOOT
+from pinprobe.sandbox.target import BOOT
 
 CACHE_VARIABLES = ("KERAS_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME")
 

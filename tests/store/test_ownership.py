@@ -8,8 +8,8 @@ import pytest
 
 from pinprobe.cli import main
 from pinprobe.config.matrix import load
-from pinprobe.pipeline import cleaning
 from pinprobe.report.collector import diagnosis_folder, present_of
+from pinprobe.runner import cleaning
 from pinprobe.store import ownership, records
 from tests.conftest import STOCK
 

@@ -96,7 +96,7 @@ def test_an_error_in_the_worker_is_not_the_pairs(project, tmp_path, monkeypatch,
     project.write("train.py", "import tensorflow")
     project.matrix(STOCK, workloads=[{"path": "train.py", "whole": True}], checks=["script"])
     start = (
-        "import pathlib, sys, pinprobe.cli, pinprobe.supervisor.target as target;"
+        "import pathlib, sys, pinprobe.cli, pinprobe.sandbox.target as target;"
         f"target.BOOT = pathlib.Path({str(copy / 'boot.py')!r}); sys.exit(pinprobe.cli.main())"
     )
     monkeypatch.setattr(project, "command", lambda *words: [sys.executable, "-c", start, *words])

@@ -8,12 +8,12 @@ import pytest
 
 from pinprobe.checks.ops.judge import judge
 from pinprobe.checks.registry import CHECKS
+from pinprobe.checks.sides import Targets
 from pinprobe.model import codes
 from pinprobe.model.job import Limits, Settings
 from pinprobe.runner.measure import run_check
 from pinprobe.runner.session import open_session
-from pinprobe.supervisor.sides import Targets
-from pinprobe.supervisor.target import Target
+from pinprobe.sandbox.target import Target
 from pinprobe.worker.backends.ops.events import Probed
 from pinprobe.worker.protocol import Placement
 from tests.conftest import Project, toy_wheel

@@ -3,17 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from pinprobe.checks.conventions import Aligned, differing
+from pinprobe.checks.sides import Outcome, Sides
 from pinprobe.model.record import Side
-from pinprobe.supervisor.cache import Outcome, TaskCache
-from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.compared import Compared
 
 R = TypeVar("R", bound=Compared)
-_known: WeakKeyDictionary[TaskCache, dict[str, list[Aligned]]] = WeakKeyDictionary()
-"""What a run's earlier checks have found, which spares the later ones a first round."""
 
 
 def run_aligned(
@@ -25,7 +21,8 @@ def run_aligned(
     """Returns the request that counted, and its outcomes."""
     run = run or sides.run_everywhere
     key = repr((sides.targets.subject, sides.targets.baseline, sides.workload))
-    known = _known.setdefault(sides.cache, {}).setdefault(key, [])
+    # What the run's earlier checks have found spares the later ones a first round.
+    known: list[Aligned] = sides.learned.setdefault(key, [])
     known, earlier = [] if from_scratch else known, None
     while True:
         request = replace(request, aligned=tuple(sorted({found.name for found in known})))

@@ -12,7 +12,7 @@ from pinprobe.model.record import Lock, Result, Trace, Traces
 from pinprobe.model.report import Speed
 
 if TYPE_CHECKING:
-    from pinprobe.supervisor.sides import Sides
+    from pinprobe.checks.sides import Sides
 
 
 class Check(Protocol):

@@ -3,9 +3,8 @@
 import contextlib
 from collections.abc import Iterable, Iterator
 
+from pinprobe.checks.sides import BusyWorker, Sides, at_once
 from pinprobe.model.record import Side, Trace
-from pinprobe.supervisor.sides import Sides, at_once
-from pinprobe.supervisor.worker import Worker
 from pinprobe.worker.protocol import Event
 from pinprobe.worker.tasks.turns import Begin, Take, TakeTurns, Turn
 
@@ -14,7 +13,7 @@ SHORTENED_ENTRIES = ("fit", "predict")
 
 
 class TurnTaker:
-    def __init__(self, sides: Sides, side: Side, worker: Worker) -> None:
+    def __init__(self, sides: Sides, side: Side, worker: BusyWorker) -> None:
         self.sides, self.side, self.worker = sides, side, worker
         self.offered: list[str] = []
         self.events: list[Event] = []

@@ -21,8 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.diagnosis.bisection.bisect import bisect
-    from pinprobe.pipeline.plan import make_plan
     from pinprobe.report.render.progress import Progress
+    from pinprobe.runner.plan import make_plan
     from pinprobe.support.errors import BadInput
     from pinprobe.support.text import printable
 

@@ -35,10 +35,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.model.inventory import Cleaned
-    from pinprobe.pipeline import cleaning
-    from pinprobe.pipeline.inventory import measure
     from pinprobe.report.document import inventory
     from pinprobe.report.render import terminal
+    from pinprobe.runner import cleaning
+    from pinprobe.runner.inventory import measure
 
     if args.pair and (args.all_environments or args.all_runs):
         raise BadInput(
@@ -62,8 +62,8 @@ def execute(args: argparse.Namespace) -> int:
 
 def _choose(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:
     from pinprobe.config.matrix import load
-    from pinprobe.pipeline import cleaning, inventory
     from pinprobe.report.collector import usual_folder
+    from pinprobe.runner import cleaning, inventory
 
     # The cache outlives every project, so emptying it needs no matrix.
     if args.all_environments and not args.all_runs and not args.matrix.exists():

@@ -77,10 +77,9 @@ def _folder(text: str) -> Path:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.schema import WorkloadTable
     from pinprobe.diagnosis.stopping import interruptible
-    from pinprobe.pipeline import compare
-    from pinprobe.pipeline import run as pipeline
-    from pinprobe.pipeline.plan import Options, make_plan
     from pinprobe.report.render.progress import Progress
+    from pinprobe.runner import compare, pipeline
+    from pinprobe.runner.plan import Options, make_plan
     from pinprobe.runner.session import open_session
     from pinprobe.store import ownership
     from pinprobe.store import records as store

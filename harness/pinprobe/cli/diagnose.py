@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.diagnosis import wording
     from pinprobe.diagnosis.diagnose import diagnose
-    from pinprobe.pipeline.plan import make_plan
     from pinprobe.report.render.progress import Progress
+    from pinprobe.runner.plan import make_plan
     from pinprobe.support.text import printable
 
     options = replace(shared.probing_options(args), matrix=args.matrix, pairs=[args.id])

@@ -30,9 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.schema import WorkloadTable
-    from pinprobe.pipeline import run as pipeline
-    from pinprobe.pipeline.doctor import examine
     from pinprobe.report.render.progress import Progress
+    from pinprobe.runner import pipeline
+    from pinprobe.runner.doctor import examine
 
     options, tables = shared.probing_options(args), []
     if args.module or args.arguments:

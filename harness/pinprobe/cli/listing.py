@@ -20,9 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.matrix import load
-    from pinprobe.pipeline.inventory import take
     from pinprobe.report.document import inventory
     from pinprobe.report.render import terminal
+    from pinprobe.runner.inventory import take
 
     taken = take(load(args.matrix))
     if args.json:

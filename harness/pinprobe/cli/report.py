@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.matrix import load
-    from pinprobe.pipeline import run as pipeline
-    from pinprobe.pipeline.plan import output_folder
+    from pinprobe.runner import pipeline
+    from pinprobe.runner.plan import output_folder
 
     matrix = load(args.matrix)
     out = output_folder(matrix, args.out)

@@ -40,9 +40,9 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from pinprobe.pipeline import run as pipeline
-    from pinprobe.pipeline.plan import make_plan
     from pinprobe.report.render.progress import Progress
+    from pinprobe.runner import pipeline
+    from pinprobe.runner.plan import make_plan
 
     options = replace(
         shared.probing_options(args),

@@ -11,7 +11,7 @@ from pinprobe.model.base import PLATFORMS
 
 if TYPE_CHECKING:
     from pinprobe.model.report import Report
-    from pinprobe.pipeline.plan import Options
+    from pinprobe.runner.plan import Options
 
 UNITS = {"s": 1, "m": 60, "h": 3600}
 
@@ -106,7 +106,7 @@ def add_probing(parser: argparse.ArgumentParser) -> None:
 
 def probing_options(args: argparse.Namespace) -> "Options":
     """What `add_probing` and `--out` asked for."""
-    from pinprobe.pipeline.plan import Options
+    from pinprobe.runner.plan import Options
 
     return Options(
         out=args.out,
@@ -155,8 +155,8 @@ def conclude(
     report: "Report", args: argparse.Namespace, out: Path, only: set[str] | None = None
 ) -> int:
     """Show the report, and return the exit code for the pairs in `only`."""
-    from pinprobe.pipeline import run as pipeline
     from pinprobe.report.render.progress import Progress
+    from pinprobe.runner import pipeline
 
     rows = [row for row in report.pairs if only is None or row.id in only]
     show(report, args, out, only)

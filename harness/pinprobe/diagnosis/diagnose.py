@@ -22,10 +22,10 @@ from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.report import Finding, Row
-from pinprobe.pipeline import run as pipeline
-from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.collector import diagnosis_folder
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner import pipeline
+from pinprobe.runner.plan import Options, Plan
 from pinprobe.runner.session import Session, open_session
 from pinprobe.store import ownership
 from pinprobe.support import system

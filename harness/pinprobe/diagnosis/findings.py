@@ -9,11 +9,11 @@ from pinprobe.checks.registry import CHECKS, first_check, is_static
 from pinprobe.diagnosis.trial import Question
 from pinprobe.model.job import Pair, Workload
 from pinprobe.model.report import Finding, Row
-from pinprobe.pipeline import run as pipeline
-from pinprobe.pipeline.plan import Options, Plan, slots
 from pinprobe.report.collector import collect
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner import pipeline
 from pinprobe.runner.job import Job
+from pinprobe.runner.plan import Options, Plan, slots
 from pinprobe.runner.session import Session
 from pinprobe.store import records as store
 from pinprobe.support import system

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pinprobe.checks import plugin
+from pinprobe.checks.sides import Targets
 from pinprobe.diagnosis import reproducer
 from pinprobe.diagnosis.reduce.case import SYMPTOMS, Case
 from pinprobe.diagnosis.reduce.evaluation import Evaluator, Fault
@@ -13,7 +14,6 @@ from pinprobe.diagnosis.reduce.search import MOST_OPS, Search
 from pinprobe.diagnosis.reproducer import Ran, Reproducer
 from pinprobe.diagnosis.subject import GoodSide, Subject
 from pinprobe.store import ownership
-from pinprobe.supervisor.sides import Targets
 from pinprobe.support.privacy import HIDDEN, public
 
 MOST_SCRIPTS = 4

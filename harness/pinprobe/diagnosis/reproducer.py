@@ -11,10 +11,10 @@ import numpy as np
 from pinprobe.diagnosis.reduce.case import draw_source, imports
 from pinprobe.diagnosis.reduce.evaluation import Fault
 from pinprobe.runner.session import Session
+from pinprobe.runner.workers import machine
 from pinprobe.sandbox.sandbox import Access, Sandbox
+from pinprobe.sandbox.target import Target
 from pinprobe.store import ownership
-from pinprobe.supervisor import machine
-from pinprobe.supervisor.target import Target
 from pinprobe.support import processes
 from pinprobe.support.text import printable
 

@@ -11,7 +11,7 @@ from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
 from pinprobe.model.report import Finding, Row
 from pinprobe.runner.session import Session
-from pinprobe.supervisor.target import Target
+from pinprobe.sandbox.target import Target
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Literal
 from pinprobe.checks import plugin
 from pinprobe.checks.cells import Judged, judge_result
 from pinprobe.checks.registry import CHECKS
+from pinprobe.checks.sides import Targets
 from pinprobe.model import codes
 from pinprobe.model.base import Kind, Model
 from pinprobe.model.job import Workload
@@ -14,9 +15,8 @@ from pinprobe.model.record import Result, Side
 from pinprobe.model.report import Finding, Speed
 from pinprobe.runner.measure import run_check
 from pinprobe.runner.session import Session
-from pinprobe.supervisor.pool import environment_of
-from pinprobe.supervisor.sides import Targets
-from pinprobe.supervisor.target import Target
+from pinprobe.runner.workers.pool import environment_of
+from pinprobe.sandbox.target import Target
 
 Answer = Literal["gone", "present", "unclear"]
 AGAINST: dict[Kind, str] = {"regresses": "baseline", "slower-than-cpu": "cpu"}

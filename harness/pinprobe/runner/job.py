@@ -3,7 +3,7 @@
 import contextlib
 import errno
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,31 +12,25 @@ from pinprobe.checks import failures
 from pinprobe.checks.base import Check
 from pinprobe.checks.excerpts import cut_sources
 from pinprobe.checks.registry import CHECKS
+from pinprobe.checks.sides import Sides, Targets
 from pinprobe.environments.cache import other_platform
 from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.install import lock_lines
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.environments.variables import device_variables
 from pinprobe.model.job import Pair, Settings, Workload
+from pinprobe.model.listener import Listener
 from pinprobe.model.record import Lock, Problem, Record, Result, Trace, Traces
 from pinprobe.runner.measure import run_check
 from pinprobe.runner.omissions import Omissions
 from pinprobe.runner.session import Session
+from pinprobe.runner.workers import machine
+from pinprobe.runner.workers.worker import Budget
+from pinprobe.sandbox.target import Target
 from pinprobe.store import records as store
-from pinprobe.supervisor import machine
-from pinprobe.supervisor.sides import Sides, Targets
-from pinprobe.supervisor.target import Target
-from pinprobe.supervisor.worker import Budget
 from pinprobe.support import system
 from pinprobe.support.privacy import public
 from pinprobe.worker.protocol import Skipped
-
-
-@dataclass
-class Listener:
-    status: Callable[[str, str], None] = lambda pair, text: None
-    result: Callable[[str, Result], None] = lambda pair, result: None
-    time_left: Callable[[float], None] = lambda seconds: None
 
 
 class Job:

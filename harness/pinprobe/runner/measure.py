@@ -7,15 +7,16 @@ from typing import get_args
 from pinprobe.checks.base import Check
 from pinprobe.checks.cells import judge_result
 from pinprobe.checks.failures import gist
+from pinprobe.checks.sides import Seen
 from pinprobe.model.record import Result, Side
-from pinprobe.supervisor.sides import Seen, Sides
+from pinprobe.runner.workers.sides import PooledSides
 from pinprobe.worker.protocol import Gap
 
 FROM_A_USED_WORKER = {"crashes", "hangs", "leaks"}
 """Findings that an earlier task in the same process could have caused."""
 
 
-def run_check(check: Check, sides: Sides) -> Result:
+def run_check(check: Check, sides: PooledSides) -> Result:
     """Measure a check. If memory ran short, measure it again with no other worker alive."""
     if not check.needs_baseline:
         sides = _without_baseline(sides)
@@ -33,11 +34,11 @@ def run_check(check: Check, sides: Sides) -> Result:
     return result
 
 
-def _without_baseline(sides: Sides) -> Sides:
+def _without_baseline(sides: PooledSides) -> PooledSides:
     return replace(sides, targets=replace(sides.targets, baseline=None))
 
 
-def _confirmed(check: Check, sides: Sides) -> Result:
+def _confirmed(check: Check, sides: PooledSides) -> Result:
     """Measure again a hang, and what may come from a used worker or an outdated witness."""
     if result := _agreed_without_control(check, sides):
         return result
@@ -66,7 +67,7 @@ def _confirmed(check: Check, sides: Sides) -> Result:
     return again
 
 
-def _agreed_without_control(check: Check, sides: Sides) -> Result | None:
+def _agreed_without_control(check: Check, sides: PooledSides) -> Result | None:
     """Return the result against the baseline alone, if it leaves nothing for a control to show.
 
     Nothing is lost where it does, since the pair's and the baseline's tasks are not run twice.
@@ -84,7 +85,7 @@ def _agreed_without_control(check: Check, sides: Sides) -> Result | None:
     return result if agrees else None
 
 
-def _measured(check: Check, sides: Sides) -> Result:
+def _measured(check: Check, sides: PooledSides) -> Result:
     traces, workload, no_baseline = check.measure(sides), sides.workload, None
     if traces.baseline and traces.baseline.runtime is None:
         traces.baseline, no_baseline = None, "it doesn't load"

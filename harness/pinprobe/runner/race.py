@@ -1,10 +1,10 @@
 """Time one pair's training against another's, in the workers that their checks have left."""
 
 from pinprobe.checks.registry import timer
+from pinprobe.checks.sides import Targets
 from pinprobe.model.job import Workload
 from pinprobe.model.record import Race
 from pinprobe.runner.session import Session
-from pinprobe.supervisor.sides import Targets
 
 
 def time_race(session: Session, race: Race, workload: Workload) -> Race:

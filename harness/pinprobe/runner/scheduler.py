@@ -13,8 +13,8 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.job import Workload
 from pinprobe.runner.job import Job, more_follows_the_first
-from pinprobe.supervisor.crowding import MOST_ON_A_DEVICE
-from pinprobe.supervisor.pool import SIDES, environment_of, group_of
+from pinprobe.runner.workers.crowding import MOST_ON_A_DEVICE
+from pinprobe.runner.workers.pool import SIDES, environment_of, group_of
 from pinprobe.worker.protocol import Request
 
 RESOLVES_AT_ONCE = 12

@@ -5,16 +5,18 @@ import threading
 from collections.abc import Iterator, Sequence
 from math import inf
 from pathlib import Path
+from typing import Any
 
+from pinprobe.checks.sides import Targets
 from pinprobe.environments.cache import EnvironmentCache, add_user
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.job import Pair, Settings, Workload
 from pinprobe.model.record import Lock
-from pinprobe.supervisor import cache, machine
-from pinprobe.supervisor.pool import Pool
-from pinprobe.supervisor.sides import Sides, Targets
-from pinprobe.supervisor.target import Target
-from pinprobe.supervisor.worker import Budget
+from pinprobe.runner.workers import cache, machine
+from pinprobe.runner.workers.pool import Pool
+from pinprobe.runner.workers.sides import PooledSides
+from pinprobe.runner.workers.worker import Budget
+from pinprobe.sandbox.target import Target
 from pinprobe.support import privacy, system
 from pinprobe.worker.protocol import Request
 
@@ -29,6 +31,7 @@ class Session:
         project = next((pair.project for pair in pairs if not pair.environment), None)
         self.environments = EnvironmentCache(stop, settings.find_links, settings.upgrade, project)
         self.pool, self.cache = Pool(scratch, stop, settings.jobs), cache.TaskCache()
+        self._learned: dict[str, Any] = {}
         self._default: list[Pair | None] = []
         self._choosing = threading.Lock()
         for pair in pairs:
@@ -57,9 +60,18 @@ class Session:
         """Raises NoEnvironment."""
         return self._built(pair, self.lock(pair))
 
-    def sides(self, targets: Targets, workload: Workload | None, logs: Path) -> Sides:
+    def sides(self, targets: Targets, workload: Workload | None, logs: Path) -> PooledSides:
         budget = Budget(self.settings.pair_seconds)
-        return Sides(self.settings, self.pool, self.cache, targets, workload, logs, budget)
+        return PooledSides(
+            settings=self.settings,
+            targets=targets,
+            workload=workload,
+            learned=self._learned,
+            pool=self.pool,
+            cache=self.cache,
+            logs=logs,
+            budget=budget,
+        )
 
     def close(self) -> None:
         self.pool.close()

@@ -15,10 +15,10 @@ from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.report import Fix, Remedy, Report, Row
-from pinprobe.pipeline import run as pipeline
-from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.collector import REMEDY
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner import pipeline
+from pinprobe.runner.plan import Options, Plan
 from pinprobe.runner.session import Session
 from pinprobe.store import ownership
 from pinprobe.support.errors import Incomplete

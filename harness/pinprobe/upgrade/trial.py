@@ -9,14 +9,14 @@ from pinprobe.comparison.record import Reached
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Failure, Result
 from pinprobe.model.report import Finding, Row, Upgrade
-from pinprobe.pipeline.plan import Plan, slots
 from pinprobe.report import upgrade
 from pinprobe.report.collector import collect
 from pinprobe.runner import scheduler
 from pinprobe.runner.job import Job
+from pinprobe.runner.plan import Plan, slots
 from pinprobe.runner.session import Session
+from pinprobe.runner.workers.pool import environment_of
 from pinprobe.store import records as store
-from pinprobe.supervisor.pool import environment_of
 from pinprobe.support.errors import Incomplete
 
 STOPS = ("wont-install", "wont-load", "crashes", "hangs")

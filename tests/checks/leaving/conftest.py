@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from pinprobe.checks.script.leaving import comparing
+from pinprobe.checks.sides import Outcome
 from pinprobe.comparison.tolerances import CPU
-from pinprobe.supervisor.cache import Outcome
 from tests.checks.recorded import judged, trace
 
 START = "import csv, json, logging, os, pickle, sys, numpy as np; BAD = 'BAD' in os.environ\n"

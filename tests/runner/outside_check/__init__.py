@@ -2,8 +2,8 @@
 
 from pinprobe.checks.base import Check
 from pinprobe.checks.judgement import Judgement
+from pinprobe.checks.sides import traces
 from pinprobe.model.report import Finding
-from pinprobe.supervisor.sides import traces
 
 from .task import AddUp, Total
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pinprobe.checks.aligning import run_aligned
 from pinprobe.checks.convergence.judge import histories, needs_reruns
 from pinprobe.checks.convergence.record import Rerun
+from pinprobe.checks.sides import Sides, traces
 from pinprobe.comparison.tolerances import widest
 from pinprobe.model.record import Traces
-from pinprobe.supervisor.sides import Sides, traces
 from pinprobe.worker.tasks.convergence import Sweep
 
 EPOCHS = {"quick": 4, "full": 30}

@@ -10,9 +10,9 @@ from pinprobe.checks.memory.judge import (
     growth,
 )
 from pinprobe.checks.memory.record import Samples
+from pinprobe.checks.sides import Sides, at_once
 from pinprobe.checks.turns import TurnTaker, taking_turns
 from pinprobe.model.record import Side, Trace, Traces
-from pinprobe.supervisor.sides import Sides, at_once
 from pinprobe.support import system
 from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.turns import Begin, Take

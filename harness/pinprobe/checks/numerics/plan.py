@@ -6,11 +6,10 @@ from pinprobe.checks.aligning import run_aligned
 from pinprobe.checks.numerics.judge import wrong_without_repeats
 from pinprobe.checks.numerics.record import Difference
 from pinprobe.checks.numerics.witness import needs_a_witness
+from pinprobe.checks.sides import Outcome, Sides
 from pinprobe.comparison.comparer import Noise, compare
 from pinprobe.comparison.tolerances import widest
 from pinprobe.model.record import Side, Trace, Traces
-from pinprobe.supervisor.cache import Outcome
-from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.observations import FILE, read
 from pinprobe.worker.protocol import Described
 from pinprobe.worker.tasks.numerics import RecordTensors

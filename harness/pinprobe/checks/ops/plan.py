@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from pinprobe.checks.ops.record import Stopped, failures, unusable_types, uses_tf32
+from pinprobe.checks.sides import Outcome, Sides
 from pinprobe.model.record import Side, Trace, Traces
-from pinprobe.supervisor.cache import Outcome
-from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.backends.ops.events import Deviation, Probed
 from pinprobe.worker.protocol import ExecutedOp, Placement
 from pinprobe.worker.reference import distance

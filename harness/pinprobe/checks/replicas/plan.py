@@ -5,10 +5,10 @@ from dataclasses import replace
 from pinprobe.checks.failures import excuse, gist
 from pinprobe.checks.replicas.judge import mismatches
 from pinprobe.checks.replicas.record import Mismatch, Untested
+from pinprobe.checks.sides import Sides
 from pinprobe.comparison.comparer import Noise, compare
 from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.record import Failure, Result, Side, Trace, Traces
-from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.observations import FILE, read
 from pinprobe.worker.protocol import Event, Gap, Note, Placement, Skipped
 from pinprobe.worker.tasks.replicas import MOST_REPLICAS, OnlyOnCpus, Replicas, Score, Train

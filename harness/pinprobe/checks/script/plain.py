@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from pinprobe.checks import failures
+from pinprobe.checks.sides import Sides
 from pinprobe.model import codes
 from pinprobe.model.record import Failure, Trace
-from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.plain import RunPlainly
 

@@ -10,13 +10,12 @@ from pinprobe.checks.script import plain
 from pinprobe.checks.script.leaving import comparing
 from pinprobe.checks.script.leaving.record import Alike
 from pinprobe.checks.script.record import Source
+from pinprobe.checks.sides import Outcome, Sides, at_once
 from pinprobe.comparison.comparer import Noise
 from pinprobe.comparison.lines import by_line, reached
 from pinprobe.comparison.record import Reached
 from pinprobe.comparison.tolerances import widest
 from pinprobe.model.record import Side, Trace, Traces
-from pinprobe.supervisor.cache import Outcome
-from pinprobe.supervisor.sides import Sides, at_once
 from pinprobe.support.privacy import scrub_code
 from pinprobe.worker.observations import FILE, read
 from pinprobe.worker.protocol import Gap
@@ -95,7 +94,7 @@ class _Runs:
         def start(side: Side) -> Outcome | None:
             if side == self.leader:
                 return sides.run(side, request)
-            sides.pool.start_ahead(sides.target(side), sides.workload, request)
+            sides.start_ahead(side, request)
             return None
 
         outcome = at_once(start, dict.fromkeys([self.leader, "subject"]))[self.leader]

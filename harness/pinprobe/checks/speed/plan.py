@@ -9,13 +9,13 @@ import itertools
 import time
 from collections.abc import Iterator, Sequence
 
+from pinprobe.checks.sides import Sides, at_once
 from pinprobe.checks.speed import judge
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import paired_ratio
 from pinprobe.checks.turns import TurnTaker, taking_turns
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.model.report import Speed
-from pinprobe.supervisor.sides import Sides, at_once
 from pinprobe.worker.protocol import Request
 from pinprobe.worker.tasks.turns import Begin, Take
 

@@ -1,8 +1,8 @@
 """Run the project's tests on every side."""
 
+from pinprobe.checks.sides import Sides, traces
 from pinprobe.checks.tests.judge import outcomes
 from pinprobe.model.record import Traces
-from pinprobe.supervisor.sides import Sides, traces
 from pinprobe.worker.protocol import Gap
 from pinprobe.worker.tasks.tests import RunTests, Tested
 

@@ -17,8 +17,8 @@ from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.diagnosis import Boundary
 from pinprobe.model.job import Pair, digest
-from pinprobe.pipeline.plan import Options, Plan
 from pinprobe.report.render.progress import Progress
+from pinprobe.runner.plan import Options, Plan
 from pinprobe.runner.session import Session, open_session
 from pinprobe.store import ownership
 from pinprobe.support import system

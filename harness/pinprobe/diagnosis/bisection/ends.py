@@ -12,7 +12,7 @@ from pinprobe.environments.cache import other_platform
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
-from pinprobe.pipeline.plan import slots
+from pinprobe.runner.plan import slots
 from pinprobe.runner.session import Session
 from pinprobe.support.system import host_platform
 

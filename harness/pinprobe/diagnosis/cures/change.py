@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pinprobe.supervisor.target import Target
+from pinprobe.sandbox.target import Target
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 
+from pinprobe.checks.sides import Targets
 from pinprobe.checks.speed import plan as speed
 from pinprobe.diagnosis.cures.search import Proved
 from pinprobe.diagnosis.subject import Subject
 from pinprobe.diagnosis.trial import AGAINST
-from pinprobe.supervisor.sides import Targets
 
 SECONDS = {"quick": 60.0, "full": float("inf")}
 """No further cure is timed after this long."""

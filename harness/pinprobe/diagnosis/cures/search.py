@@ -14,7 +14,7 @@ from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.dependencies import Dependencies
 from pinprobe.model.diagnosis import Cure
 from pinprobe.model.job import Pair
-from pinprobe.supervisor.target import Target
+from pinprobe.sandbox.target import Target
 from pinprobe.support.errors import Incomplete
 from pinprobe.support.units import listing
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from pinprobe.checks.failures import gist
+from pinprobe.checks.sides import Sides
 from pinprobe.comparison.tolerances import CPU, SPREADS, tolerance
 from pinprobe.diagnosis.reduce.case import Case, Symptom, draw_source, imports
 from pinprobe.model.record import Side
-from pinprobe.supervisor.sides import Sides
 from pinprobe.worker.protocol import ExecutedOp
 from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.diagnosis.cases import RunCases, Script

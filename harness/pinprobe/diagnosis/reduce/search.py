@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pinprobe.checks.sides import Outcome
 from pinprobe.comparison.tolerances import widest
 from pinprobe.diagnosis.reduce import models, whole
 from pinprobe.diagnosis.reduce.case import Symptom
@@ -13,7 +14,6 @@ from pinprobe.diagnosis.reduce.evaluation import FLOOR, Evaluator, Fault
 from pinprobe.model.job import Workload
 from pinprobe.model.record import Side
 from pinprobe.model.report import Finding
-from pinprobe.supervisor.cache import Outcome
 from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.diagnosis.events import CalledLayer, Compiled, Step
 from pinprobe.worker.tasks.diagnosis.record import RecordProbe, RecordStep

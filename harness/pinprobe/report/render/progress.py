@@ -13,6 +13,7 @@ from rich.text import Text
 from pinprobe.checks.cells import judge_result
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.job import Pair, Settings
+from pinprobe.model.listener import Listener
 from pinprobe.model.record import Result
 from pinprobe.model.report import Report
 from pinprobe.report.document import tables
@@ -20,7 +21,6 @@ from pinprobe.report.document.blocks import Section
 from pinprobe.report.document.pairs import entries
 from pinprobe.report.render import terminal
 from pinprobe.report.words import plain
-from pinprobe.runner.job import Listener
 from pinprobe.support.text import printable
 
 MOST_LINES = 20

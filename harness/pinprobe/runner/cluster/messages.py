@@ -8,8 +8,8 @@ from pathlib import Path
 import pinprobe
 from pinprobe.model.base import Model
 from pinprobe.model.job import Pair, Settings
+from pinprobe.model.listener import Listener
 from pinprobe.model.record import Machine, Record, Side
-from pinprobe.runner.job import Listener
 
 Step = str
 """A check's name, or `prepare`."""

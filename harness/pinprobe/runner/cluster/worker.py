@@ -10,10 +10,11 @@ from distributed.core import Status
 
 from pinprobe.checks.registry import CHECKS
 from pinprobe.environments.variables import device_variables
+from pinprobe.model.listener import Listener
 from pinprobe.model.record import Side
 from pinprobe.runner.cluster import files
 from pinprobe.runner.cluster.messages import FINGERPRINT, Greeting, Setup, Slots, Step, StepResult
-from pinprobe.runner.job import Job, Listener
+from pinprobe.runner.job import Job
 from pinprobe.runner.session import Session, run_folder
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput

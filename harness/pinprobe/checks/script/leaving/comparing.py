@@ -9,10 +9,10 @@ from pinprobe.checks.failures import gist
 from pinprobe.checks.script.leaving import text
 from pinprobe.checks.script.leaving.contents import Contents
 from pinprobe.checks.script.leaving.record import Alike, Unlike
+from pinprobe.checks.sides import Outcome
 from pinprobe.comparison.tolerances import Tolerance
 from pinprobe.model import codes
 from pinprobe.model.record import Side
-from pinprobe.supervisor.cache import Outcome
 from pinprobe.support.privacy import scrub_prose
 from pinprobe.worker.protocol import Event
 from pinprobe.worker.tasks.script.leaving.record import Branch, Left, Output, read

@@ -9,15 +9,16 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from math import inf
 from pathlib import Path
 
+from pinprobe.checks.sides import Outcome
 from pinprobe.environments.variables import device_variables
 from pinprobe.model.job import Workload, digest
 from pinprobe.model.record import Trace
-from pinprobe.supervisor.target import BOOT, Target
+from pinprobe.sandbox.target import BOOT, Target
 from pinprobe.support.files import write_whole
 from pinprobe.support.paths import cache_dir
 from pinprobe.support.system import this_machine
@@ -27,17 +28,6 @@ LARGEST = 2_000_000_000
 """The most bytes of results that are kept once no run is in progress."""
 TRACE = "trace.json"
 NAMES = "[0-9a-f]" * 16 + "-*"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    trace: Trace
-    folder: Path
-    """Where the task's arrays are."""
-    recalled: bool = False
-    """Whether it is from an earlier run."""
-    used_worker: bool = False
-    """Whether its worker had done other tasks."""
 
 
 def results_dir() -> Path:

@@ -2,12 +2,11 @@
 
 from pinprobe.checks.registry import FOR_AN_UPGRADE
 from pinprobe.model.report import Report
-from pinprobe.pipeline import run as pipeline
-from pinprobe.pipeline.plan import Plan
 from pinprobe.report.document.outline import first_answers
 from pinprobe.report.render.progress import Progress
-from pinprobe.runner import scheduler
+from pinprobe.runner import pipeline, scheduler
 from pinprobe.runner.job import Job
+from pinprobe.runner.plan import Plan
 from pinprobe.runner.session import Session
 from pinprobe.store import records as store
 

@@ -11,7 +11,6 @@ from pinprobe.checks.registry import timer
 from pinprobe.config.matrix import Matrix
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.report import Report, Row
-from pinprobe.pipeline.plan import Options, Plan, left_to_do
 from pinprobe.report.collector import collect, present_of
 from pinprobe.report.render import outputs
 from pinprobe.report.render.progress import Progress
@@ -19,6 +18,7 @@ from pinprobe.report.rows import judge_pair, needs_peers
 from pinprobe.runner import cluster, scheduler
 from pinprobe.runner.cluster.messages import Work
 from pinprobe.runner.job import Job
+from pinprobe.runner.plan import Options, Plan, left_to_do
 from pinprobe.runner.race import time_race
 from pinprobe.runner.session import Session, open_session
 from pinprobe.store import races

@@ -12,11 +12,11 @@ from pinprobe.environments import bytecode
 from pinprobe.environments.cache import environments_dir
 from pinprobe.environments.install import STAMP
 from pinprobe.model.record import Record
-from pinprobe.pipeline import inventory
 from pinprobe.report.collector import present_of
+from pinprobe.runner import inventory
+from pinprobe.runner.workers import cache, machine
 from pinprobe.store import records as store
 from pinprobe.store.present import Present, gather
-from pinprobe.supervisor import cache, machine
 from pinprobe.support.errors import Incomplete
 
 RUN_NAME = "[0-9]" * 8 + "-" + "[0-9]" * 6 + "-" + "[0-9]" * 3 + "-????"

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pinprobe.model.job import Workload
+from pinprobe.runner.workers.crowding import MOST_ON_A_DEVICE, Gate
+from pinprobe.runner.workers.worker import Worker
 from pinprobe.sandbox.sandbox import Access, Sandbox, Sandboxes
-from pinprobe.supervisor.crowding import MOST_ON_A_DEVICE, Gate
-from pinprobe.supervisor.target import Target
-from pinprobe.supervisor.worker import Worker
+from pinprobe.sandbox.target import Target
 from pinprobe.support import system
 from pinprobe.support.processes import Cancelled
 from pinprobe.worker.protocol import Request, Runtime

@@ -18,13 +18,13 @@ from typing import Any
 from pinprobe.model import codes
 from pinprobe.model.job import Limits
 from pinprobe.model.record import E, Failure, Trace, read_event
+from pinprobe.runner.workers import death, machine
+from pinprobe.runner.workers.cores import CoreDemand
+from pinprobe.runner.workers.log import KEPT, Log
+from pinprobe.runner.workers.watch import Watch
 from pinprobe.sandbox import refusals
 from pinprobe.sandbox.sandbox import Sandbox
-from pinprobe.supervisor import death, machine
-from pinprobe.supervisor.cores import CoreDemand
-from pinprobe.supervisor.log import KEPT, Log
-from pinprobe.supervisor.target import Target
-from pinprobe.supervisor.watch import Watch
+from pinprobe.sandbox.target import Target
 from pinprobe.support import processes, system
 from pinprobe.support.privacy import scrub
 from pinprobe.worker.protocol import (

@@ -8,15 +8,14 @@ from pinprobe.config.matrix import Matrix
 from pinprobe.config.schema import MatrixFile, WorkloadTable
 from pinprobe.environments.existing import inspect
 from pinprobe.model.report import Report
-from pinprobe.pipeline import run as pipeline
-from pinprobe.pipeline.plan import Options, make_plan
 from pinprobe.report.render.progress import Progress
-from pinprobe.runner import scheduler
+from pinprobe.runner import pipeline, scheduler
 from pinprobe.runner.job import Job
+from pinprobe.runner.plan import Options, make_plan
 from pinprobe.runner.session import open_session
+from pinprobe.runner.workers import machine
+from pinprobe.sandbox.target import Target
 from pinprobe.store import records as store
-from pinprobe.supervisor import machine
-from pinprobe.supervisor.target import Target
 from pinprobe.support import system
 
 

@@ -1,1 +1,0 @@
-"""Plan a run, and take it from the matrix to the report."""
