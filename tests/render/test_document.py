@@ -12,7 +12,8 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from pinprobe.model.dependencies import Edit, Move
-from pinprobe.model.report import Cell, Coverage, Finding, Listing, Report, Upgrade
+from pinprobe.model.report import Cell, Chart, Coverage, Finding, Listing, Report, Series, Upgrade
+from pinprobe.report.document import plots
 from pinprobe.report.document.blocks import Depth
 from pinprobe.report.document.outline import build, where_to_read_on
 from pinprobe.report.render import html, junit, markdown, terminal
@@ -174,3 +175,15 @@ def test_doctor_answers_its_own_question_and_offers_no_command_that_needs_a_matr
     for shown in (short, text.text, page.text):
         assert "isn't sound: it gets wrong results" in shown and "The plugin is at fault" in shown
         assert "What should I install" not in shown and "pinprobe diagnose" not in shown
+
+
+def test_a_plot_of_one_dot_is_left_out():
+    def plotted(steps):
+        lines = {"tolerance": [0, 2], "against the baseline": steps}
+        series = [Series(label=label, x=x, y=x) for label, x in lines.items()]
+        chart = Chart(title="Error", x_label="step", y_label="error", series=series)
+        return list(
+            plots.of(Cell(check="numerics", verdict="ok", summary="", charts=[chart]), [], 40)
+        )
+
+    assert (len(plotted([1])), len(plotted([1, 2]))) == (0, 1)

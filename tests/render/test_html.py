@@ -72,15 +72,21 @@ def test_a_real_runs_cell_leads_to_its_evidence(ran, report, visit):
     cell = at(page, f"{BAD}/numerics/dense.py")
     expect(cell).to_be_focused()
     expect(cell).to_contain_text(report.pairs[1].findings[0].summary)
-    chart = report.pairs[1].cells[-1].charts[0]
-    drawn = cell.locator(".chart").first
-    expect(drawn.locator(".legendtext")).to_have_text([series.label for series in chart.series])
-    assert drawn.evaluate("e => e.data[0].y") == pytest.approx(chart.series[0].y, rel=1e-4)
-    assert drawn.evaluate("e => e.layout.shapes[0].x0") == report.pairs[1].findings[0].step
-    dashes = drawn.evaluate("e => e.data.map(curve => curve.line.dash)")
-    assert len(set(dashes)) == len(dashes)
     page.get_by_text("Packages that differ from the baseline's").click()
     expect(at(page, BAD).locator("tr", has_text="toy-plugin")).to_contain_text("absent")
+
+
+def test_a_real_runs_chart_is_drawn_with_its_figures(report, visit):
+    chart = report.pairs[0].cells[-1].charts[0]
+    chart.marked_x = 2
+    page = visit(report, f"#pair/{GOOD}/numerics")
+    at(page, f"{GOOD}/numerics").get_by_text("Plots").click()
+    drawn = at(page, f"{GOOD}/numerics").locator(".chart").first
+    expect(drawn.locator(".legendtext")).to_have_text([series.label for series in chart.series])
+    assert drawn.evaluate("e => e.data[0].y") == pytest.approx(chart.series[0].y, rel=1e-4)
+    assert drawn.evaluate("e => e.layout.shapes[0].x0") == 2
+    dashes = drawn.evaluate("e => e.data.map(curve => curve.line.dash)")
+    assert len(set(dashes)) == len(dashes)
 
 
 def test_a_red_pair_leads_with_its_cause_and_the_next_command(report, visit):

@@ -7,8 +7,8 @@ from itertools import groupby
 from pinprobe.checks.registry import CHECKS
 from pinprobe.environments.install import lock_lines
 from pinprobe.model.report import Finding, Fix, Report, Row, Upgrade
-from pinprobe.report.document.blocks import Block, Bullets, Code, Depth, Mark, Section, Text, Tone
-from pinprobe.report.document.pairs import TONES, Entry, source_of, told
+from pinprobe.report.document.blocks import Block, Bullets, Code, Depth, Label, Section, Text, Tone
+from pinprobe.report.document.pairs import TONES, ShownPair, source_of, told
 from pinprobe.report.recommend import SERIOUS
 from pinprobe.report.words import count, machine_of, plain
 from pinprobe.support.units import listing
@@ -51,7 +51,7 @@ def unchecked(row: Row) -> list[str]:
     return [f"Not checked: {gap}" for gap in row.open_gaps if gap not in (row.reason or "")]
 
 
-def what_to_install(report: Report, shown: Sequence[Entry]) -> Section:
+def what_to_install(report: Report, shown: Sequence[ShownPair]) -> Section:
     advice, where = report.recommendation, ""
     if report.platform:
         where = f" on {machine_of(report.platform)}"
@@ -76,17 +76,17 @@ def recommended(report: Report) -> Row | None:
     return max(chosen, key=lambda row: row.platform == report.platform, default=None)
 
 
-def _other_platforms(report: Report, shown: Sequence[Entry]) -> Iterator[Block]:
-    for platform in dict.fromkeys(entry.row.platform for entry in shown):
+def _other_platforms(report: Report, shown: Sequence[ShownPair]) -> Iterator[Block]:
+    for platform in dict.fromkeys(pair.row.platform for pair in shown):
         if platform in (None, report.platform):
             continue
-        own = [entry for entry in shown if entry.row.platform == platform]
+        own = [pair for pair in shown if pair.row.platform == platform]
         start = f"For {machine_of(platform)}"
-        if ran := [entry.row for entry in own if entry.row.packages]:
+        if ran := [pair.row for pair in own if pair.row.packages]:
             good = [r.id for r in ran if not r.kinds & SERIOUS and r.verdict != "inconclusive"]
             found = f"these passed: {listing(good)}" if good else "no pair that ran has passed"
             yield Text(f"{start}, {found}. A report made there chooses among them.")
-        elif away := sum(entry.is_elsewhere for entry in own):
+        elif away := sum(pair.is_elsewhere for pair in own):
             yield Text(
                 f"{start} there is no answer here: {count(away, 'pair')} can run only there."
             )
@@ -94,9 +94,9 @@ def _other_platforms(report: Report, shown: Sequence[Entry]) -> Iterator[Block]:
             yield Code("pinprobe init && pinprobe run", "sh", depth=Depth.SUMMARY)
 
 
-def can_i_upgrade(entry: Entry, depth: Depth = Depth.ANSWER) -> Section:
+def can_i_upgrade(pair: ShownPair, depth: Depth = Depth.ANSWER) -> Section:
     """Return the answer, the first difference with its source, and then the change to make."""
-    row = entry.row
+    row = pair.row
     upgrade = row.upgrade or Upgrade(
         against="",
         answer="unknown",
@@ -105,7 +105,7 @@ def can_i_upgrade(entry: Entry, depth: Depth = Depth.ANSWER) -> Section:
     found = _distinct([*filter(None, [upgrade.finding]), *row.findings])
     known = dict.fromkeys(k.summary for cell in row.cells for k in cell.known_differences)
     gaps = [f"Not checked: {gap}" for gap in row.open_gaps if gap not in upgrade.summary]
-    evidence = [Mark("The evidence", link=entry.address())]
+    evidence = [Label("The evidence", link=pair.address())]
     blocks: list[Block] = [Text(upgrade.summary, "headline", evidence)]
     blocks += [Text(told(found[0]), "lead"), source_of(row, found[0])] if found else []
     blocks += few([*known, *map(told, found[1:])], "difference")
@@ -113,17 +113,19 @@ def can_i_upgrade(entry: Entry, depth: Depth = Depth.ANSWER) -> Section:
     blocks += _fix(row, upgrade.fix) if upgrade.fix else []
     if upgrade.tried and not upgrade.fix:
         blocks.append(Text("No patch was found that gets it further."))
-    blocks += [Bullets(upgrade.tried), *entry.cures()]
+    blocks += [Bullets(upgrade.tried), *pair.cures()]
     if upgrade.fallback:
         blocks.append(Text(f"The newest release found to be safe as it is: {upgrade.fallback}"))
     blocks += _change(row) if upgrade.answer != "unsafe" else []
     blocks += _moves(row) if not upgrade.fix else []
     blocks += [Text(f"Speed: {upgrade.speed}")] if upgrade.speed else []
     blocks += [Text(f"Memory: {upgrade.memory}")] if upgrade.memory else []
+    notes = [note for note in row.notes if note not in (*row.warnings, *known)]
+    blocks.append(folded("How it was run", Bullets(notes)))
     explained = row.diagnosis or (upgrade.fix and not upgrade.fix.remaining)
-    blocks += [limits(row), *(entry.next_step() if row.findings and not explained else [])]
+    blocks += [limits(row), *(pair.next_step() if row.findings and not explained else [])]
     role = f"advice upgrade {UPGRADE_TONES.get(upgrade.answer, 'poor')}"
-    return Section(f"Can I upgrade to {entry.name}?", blocks, role, depth=depth)
+    return Section(f"Can I upgrade to {pair.name}?", blocks, role, depth=depth)
 
 
 def _fix(row: Row, fix: Fix) -> Iterator[Block]:
@@ -181,7 +183,7 @@ def _moves(row: Row) -> Iterator[Block]:
     yield folded("Every package that moves, and why", Bullets(moves))
 
 
-def today(report: Report, present: Entry) -> Section:
+def today(report: Report, present: ShownPair) -> Section:
     """Return what `compare` found in the project as it is."""
     row, advice = present.row, report.recommendation
     what = f"{' '.join(row.requirements)} on Python {row.python}: {plain(row.verdict)}."
@@ -198,18 +200,18 @@ def today(report: Report, present: Entry) -> Section:
     return Section("What do I have today?", blocks, f"advice {TONES[row.verdict]}")
 
 
-def is_it_sound(entry: Entry) -> Section:
+def is_it_sound(pair: ShownPair) -> Section:
     """Return `doctor`'s answer."""
-    row = entry.row
+    row = pair.row
     unjudged = any(cell.verdict == "measured" and CHECKS[cell.check].first for cell in row.cells)
     answer = SOUNDNESS.get(row.verdict, plain(row.verdict))
     device = f" The work was done by: {row.device}." if row.device else ""
-    found = [f"{c.title}: {c.findings[0].summary} {c.whose}".strip() for c in entry.causes]
+    found = [f"{c.title}: {c.findings[0].summary} {c.whose}".strip() for c in pair.causes]
     advice = dict.fromkeys(line for cell in row.cells for line in cell.advice)
     blocks = [
         Text(ONLY_FINITE if unjudged and row.verdict == "ok" else answer, "headline"),
         Text(f"It has {' and '.join(row.requirements)}, on Python {row.python}.{device}"),
-        *(few(found, "finding", 5) if found else [Text(entry.lead)]),
+        *(few(found, "finding", 5) if found else [Text(pair.lead)]),
         *few([*unchecked(row), *row.warnings, *advice], "note", 5),
         limits(row),
     ]

@@ -20,7 +20,7 @@ class Depth(IntEnum):
 
 
 @dataclass(frozen=True)
-class Mark:
+class Label:
     """A short text that may have a colour, a link to an address, and a longer name."""
 
     text: str
@@ -38,7 +38,7 @@ class Block:
 class Text(Block):
     text: str
     role: Literal["", "headline", "lead", "muted"] = ""
-    links: Sequence[Mark] = ()
+    links: Sequence[Label] = ()
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Code(Block):
 
 @dataclass(frozen=True)
 class Tabular(Block):
-    columns: Sequence[str | Mark]
-    rows: Sequence[Sequence[str | Mark]]
+    columns: Sequence[str | Label]
+    rows: Sequence[Sequence[str | Label]]
     role: Literal["figures", "overview", "pairs", "releases", "facts"] = "figures"
     """In `overview` and `pairs`, each row's first mark links to the pair that the row is about."""
 
@@ -77,7 +77,7 @@ class Section(Block):
     role: str = ""
     """A class for the page's style. `more` and `pair` start folded, and `more open` unfolded."""
     address: str = ""
-    mark: Mark | None = None
+    mark: Label | None = None
     note: str = ""
     data: dict[str, str] = field(default_factory=dict)
     """What the page's filter finds it by."""
@@ -102,5 +102,5 @@ def down_to(depth: Depth, blocks: Iterable[Block]) -> list[Block]:
     return kept
 
 
-def as_mark(cell: str | Mark) -> Mark:
-    return cell if isinstance(cell, Mark) else Mark(cell)
+def as_mark(cell: str | Label) -> Label:
+    return cell if isinstance(cell, Label) else Label(cell)

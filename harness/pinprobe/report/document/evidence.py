@@ -12,12 +12,12 @@ from pinprobe.report.document.blocks import (
     Bullets,
     Code,
     Depth,
-    Mark,
+    Label,
     Section,
     Tabular,
     Text,
 )
-from pinprobe.report.document.pairs import TONES, Entry, source_of, told
+from pinprobe.report.document.pairs import TONES, ShownPair, source_of, told
 from pinprobe.report.words import count, machine_of, plain, timed
 from pinprobe.support.units import duration, size
 
@@ -31,68 +31,70 @@ OUTCOMES = {
 MACS = "mac macos apple silicon m1 m2 m3 m4 m5 arm64"
 
 
-def pair(entry: Entry, most_points: int) -> Section:
-    row, diagnosis = entry.row, entry.row.diagnosis
+def section(pair: ShownPair, most_points: int) -> Section:
+    row, diagnosis = pair.row, pair.row.diagnosis
     advice = dict.fromkeys(line for cell in row.cells for line in cell.advice)
-    causes = [_cause(entry, cause) for cause in entry.causes]
+    causes = [_cause(pair, cause) for cause in pair.causes]
     more = folded(count(len(causes) - MOST_CAUSES, "more cause"), *causes[MOST_CAUSES:])
-    blocks: list[Block] = [Text(entry.lead, "lead"), *entry.next_step()]
+    blocks: list[Block] = [Text(pair.lead, "lead"), *pair.next_step()]
     blocks += [Bullets([*unchecked(row), *row.notes, *advice]), limits(row)]
     blocks += [Section("What is wrong", [*causes[:MOST_CAUSES], more], "findings")]
     if diagnosis:
         files = {"Reproducer": diagnosis.reproducer, "Bug report": diagnosis.bug_report}
         facts = _facts({"Ops at fault": ", ".join(diagnosis.ops), **files})
-        blocks += [Section("Diagnosis", [Text(diagnosis.summary), facts, *[*entry.cures()][2:]])]
+        blocks += [Section("Diagnosis", [Text(diagnosis.summary), facts, *[*pair.cures()][2:]])]
     for check in dict.fromkeys(cell.check for cell in row.cells):
-        cells = [_cell(entry, cell, most_points) for cell in entry.cells(check)]
-        question, place = CHECKS[check].question if check in CHECKS else "", entry.address(check)
+        cells = [_cell(pair, cell, most_points) for cell in pair.cells(check)]
+        question, place = CHECKS[check].question if check in CHECKS else "", pair.address(check)
         blocks += [Section(check, cells, "check", place, note=question, depth=Depth.EVIDENCE)]
-    blocks += [Section("What this pair is", list(_identity(entry)), depth=Depth.EVIDENCE)]
-    data = {"results": " ".join(sorted({row.verdict, *row.kinds})), "keywords": _keywords(entry)}
-    depth = Depth.EVIDENCE if entry.is_elsewhere else Depth.SUMMARY
-    title, mark = row.title or entry.name, entry.mark
-    return Section(title, blocks, "pair", entry.address(), mark, entry.name, data, depth=depth)
+    blocks += [Section("What this pair is", list(_identity(pair)), depth=Depth.EVIDENCE)]
+    data = {"results": " ".join(sorted({row.verdict, *row.kinds})), "keywords": _keywords(pair)}
+    depth = Depth.EVIDENCE if pair.is_elsewhere else Depth.SUMMARY
+    title, mark = row.title or pair.name, pair.mark
+    return Section(title, blocks, "pair", pair.address(), mark, pair.name, data, depth=depth)
 
 
-def _cause(entry: Entry, cause: Cause) -> Section:
-    first, *rest = (_finding(entry, finding) for finding in cause.findings)
-    whose = cause.whose if cause.whose != entry.causes[0].whose else ""
+def _cause(pair: ShownPair, cause: Cause) -> Section:
+    first, *rest = (_finding(pair, finding) for finding in cause.findings)
+    whose = cause.whose if cause.whose != pair.causes[0].whose else ""
     alike = folded(f"{count(len(rest), 'more finding')} like it", *rest)
-    mark = Mark(cause.title, TONES[cause.findings[0].kind])
+    mark = Label(cause.title, TONES[cause.findings[0].kind])
     return Section("", [first, alike, Text(whose, "muted")], "cause", mark=mark)
 
 
-def _finding(entry: Entry, finding: Finding) -> Section:
+def _finding(pair: ShownPair, finding: Finding) -> Section:
     row, address, place = (
-        entry.row,
-        entry.finding_address(finding),
+        pair.row,
+        pair.finding_address(finding),
         (finding.check, finding.workload),
     )
-    links = [Mark("Copy link", link=address)]
+    links = [Label("Copy link", link=address)]
     for cell in (cell for cell in row.cells if (cell.check, cell.workload) == place):
         # A cell's plots and tables are those of its first finding.
         own = next(f for f in row.findings if (f.check, f.workload) == place) is finding
         text = "Evidence" if own else f"All of {cell.check}"
-        links.insert(0, Mark(text, link=entry.cell_mark(cell).link))
+        links.insert(0, Label(text, link=pair.cell_mark(cell).link))
     expected = ", as expected" if finding.kind in row.expect else ""
     codes = ", ".join(f"`{code}`" for code in (finding.kind, finding.code) if code)
     blocks = [
         Text(told(finding)),
         source_of(row, finding),
-        Text(f"{entry.name}: {codes}{expected}", "muted", links, depth=Depth.EVIDENCE),
+        Text(f"{pair.name}: {codes}{expected}", "muted", links, depth=Depth.EVIDENCE),
         folded("The whole message", Code(finding.detail), depth=Depth.EVIDENCE),
     ]
     return Section("", blocks, "finding", address)
 
 
-def _cell(entry: Entry, cell: Cell, most_points: int) -> Section:
-    row, mark = entry.row, entry.cell_mark(cell)
+def _cell(pair: ShownPair, cell: Cell, most_points: int) -> Section:
+    row, mark = pair.row, pair.cell_mark(cell)
     is_timed = cell.check in CHECKS and CHECKS[cell.check].timed
     speeds = [speed for speed in row.speed if is_timed and speed.workload == cell.workload]
     tables = [(table.title, Tabular(table.columns, table.rows)) for table in cell.tables]
     tables = [("Each call's time", _calls(row, speeds)), *tables] if speeds else tables
     role = "more open" if mark.tone in ("bad", "poor") else "more"
-    gaps = [f"Not fully checked: {gap}" for gap in cell.gaps if gap != cell.summary]
+    unseen = {gap for gap, each in zip(cell.gaps, cell.coverage, strict=False) if each.open}
+    others = (gap for gap in cell.gaps if gap != cell.summary)
+    gaps = [f"{'Not checked' if gap in unseen else 'Stated limit'}: {gap}" for gap in others]
     missing = row.links.demangled if row.links and not cell.date else []
     blocks = [
         Text(cell.summary or plain(cell.verdict)),
@@ -102,7 +104,7 @@ def _cell(entry: Entry, cell: Cell, most_points: int) -> Section:
         folded("What is missing", Code("\n".join(missing))),
         folded("End of the log", Code("" if cell.verdict in ("ok", "measured") else cell.log_tail)),
     ]
-    note = entry.name
+    note = pair.name
     if cell.date:
         note += f", {cell.date.date()}, {cell.profile} profile, took {duration(cell.seconds)}"
     return Section(cell.workload or "", blocks, "cell", mark.link, mark, note)
@@ -126,8 +128,8 @@ def _calls(row: Row, speeds: list[Speed]) -> Tabular:
     )
 
 
-def _identity(entry: Entry) -> Iterator[Block]:
-    row, baseline, machine = entry.row, entry.baseline, entry.row.machine
+def _identity(pair: ShownPair) -> Iterator[Block]:
+    row, baseline, machine = pair.row, pair.baseline, pair.row.machine
     if row.install:
         yield Text(f"To install it on {machine_of(row.platform)}, with Python {row.python}:")
         yield Code(row.install, "sh")
@@ -162,15 +164,15 @@ def _facts(facts: dict[str, str | None]) -> Tabular:
     return Tabular(["", ""], [[term, text] for term, text in facts.items() if text], "facts")
 
 
-def _keywords(entry: Entry) -> str:
+def _keywords(pair: ShownPair) -> str:
     """Return what the page's filter finds a pair by. `keras=3.8.0` is found by "keras 3"."""
-    row = entry.row
-    found = [entry.name, row.title, row.device, row.platform, *row.requirements, *row.env]
+    row = pair.row
+    found = [pair.name, row.title, row.device, row.platform, *row.requirements, *row.env]
     found += [word for kind in {row.verdict, *row.kinds} for word in (kind, plain(kind))]
     found += [cell.workload for cell in row.cells] + [finding.summary for finding in row.findings]
     found += [
         MACS if row.platform == "macos-arm64" else "",
-        "gpu metal" if entry.uses_metal else "",
+        "gpu metal" if pair.uses_metal else "",
     ]
     versions = {name: row.lock.get(name) for name in ("keras", "numpy")}
     versions |= {

@@ -5,7 +5,7 @@ import re
 from itertools import groupby
 
 from pinprobe.model.links import Cell, Grid
-from pinprobe.report.document.blocks import Block, Mark, Section, Tabular, Text
+from pinprobe.report.document.blocks import Block, Label, Section, Tabular, Text
 
 _LEGEND = (
     "Read from the binaries, not run. yes: the plugin finds every library and symbol that it "
@@ -40,7 +40,7 @@ def blocks(grid: Grid) -> list[Block]:
     linking = [["TensorFlow", "plugin", "Pythons", "oldest macOS"]]
     for row in reversed(rows):
         few = len(grid.cells) <= _FEW_CELLS
-        marks.append([Mark(row[0].tensorflow), *(_mark(cell, notes, few) for cell in row)])
+        marks.append([Label(row[0].tensorflow), *(_mark(cell, notes, few) for cell in row)])
         for needs, cells in groupby((cell for cell in row if cell.loads), _needs):
             linking.append(
                 [row[0].tensorflow, ", ".join(labels[c.plugin_pin] for c in cells), *needs]
@@ -66,18 +66,18 @@ def _label(cell: Cell, row: list[Cell]) -> str:
     return f"{cell.plugin_distribution} {cell.plugin}"
 
 
-def _mark(cell: Cell, notes: dict[tuple[str, tuple[str, ...]], int], few: bool) -> Mark:
+def _mark(cell: Cell, notes: dict[tuple[str, tuple[str, ...]], int], few: bool) -> Label:
     if cell.loads or not cell.pythons:
-        return Mark("yes", "good") if cell.loads else Mark("-")
+        return Label("yes", "good") if cell.loads else Label("-")
     if cell.loads is None:
-        return Mark(f"? {notes.setdefault((f'Not checked: {cell.reason}', ()), len(notes) + 1)}")
+        return Label(f"? {notes.setdefault((f'Not checked: {cell.reason}', ()), len(notes) + 1)}")
     names = tuple(cell.demangled[: _FEW_NAMES if few else 1])
     sentence = "Missing:"
     if not few:
         sentence = "First missing:"
     elif len(names) < len(cell.demangled):
         sentence = f"Missing {len(cell.demangled)} (--json lists all), among them:"
-    return Mark(f"no {notes.setdefault((sentence, names), len(notes) + 1)}", "bad")
+    return Label(f"no {notes.setdefault((sentence, names), len(notes) + 1)}", "bad")
 
 
 def _needs(cell: Cell) -> tuple[str, str]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pinprobe.checks.registry import CHECKS
 from pinprobe.model.report import Report
 from pinprobe.report.document import answers, evidence, plots, tables
-from pinprobe.report.document.blocks import Block, Bullets, Depth, Mark, Section, Tabular, Text
-from pinprobe.report.document.pairs import WORST_FIRST, Entry, entries, told
+from pinprobe.report.document.blocks import Block, Bullets, Depth, Label, Section, Tabular, Text
+from pinprobe.report.document.pairs import WORST_FIRST, ShownPair, shown_pairs, told
 from pinprobe.report.words import count
 
 MOST_PAIRS_TOLD = 8
@@ -28,12 +28,12 @@ ABOUT = (
     "environment that you already have, from any folder.",
 )
 KEY = (
-    (Mark("wrong results", "bad"), "In this colour: it is wrong or broken, so don't use it."),
-    (Mark("slower", "poor"), "In this colour: its results are right, but it has a flaw."),
-    (Mark("undecided", "unsure"), "Some of the work went unseen."),
-    (Mark("not judged", "quiet"), "It ran, with nothing to compare it with, or too noisily."),
-    (Mark("should load", "read"), "The binaries fit, which doesn't show that they work."),
-    (Mark("n/a", "quiet"), "The check doesn't apply."),
+    (Label("wrong results", "bad"), "In this colour: it is wrong or broken, so don't use it."),
+    (Label("slower", "poor"), "In this colour: its results are right, but it has a flaw."),
+    (Label("undecided", "unsure"), "Some of the work went unseen."),
+    (Label("not judged", "quiet"), "It ran, with nothing to compare it with, or too noisily."),
+    (Label("should load", "read"), "The binaries fit, which doesn't show that they work."),
+    (Label("n/a", "quiet"), "The check doesn't apply."),
 )
 
 
@@ -41,22 +41,22 @@ KEY = (
 class Document:
     title: str
     blocks: list[Block]
-    entries: list[Entry]
+    pairs: list[ShownPair]
 
 
 def build(report: Report, only: Collection[str] | None = None) -> Document:
     """Return a report's document. With `only`, it tells of those pairs alone."""
-    shown = [entry for entry in entries(report) if only is None or entry.row.id in only]
-    ordered = sorted(shown, key=lambda entry: entry.row.verdict == "not-run")
-    here = [entry for entry in shown if not entry.is_elsewhere] or shown
+    shown = [pair for pair in shown_pairs(report) if only is None or pair.row.id in only]
+    ordered = sorted(shown, key=lambda pair: pair.row.verdict == "not-run")
+    here = [pair for pair in shown if not pair.is_elsewhere] or shown
     # The other commands' answers already say what the table would.
     depth = Depth.ANSWER if report.question == "install" else Depth.SUMMARY
-    away = [entry for entry in ordered if entry not in here]
-    table: list[Block] = [tables.overview([entry for entry in ordered if entry not in away])]
+    away = [pair for pair in ordered if pair not in here]
+    table: list[Block] = [tables.overview([pair for pair in ordered if pair not in away])]
     table += _what_is_wrong(here) if report.question == "install" else []
     table += [Section("For other platforms", [tables.overview(away)], depth=Depth.SUMMARY)]
     points = plots.most_points(len(shown))
-    pairs = [evidence.pair(entry, points) for entry in ordered]
+    pairs = [evidence.section(pair, points) for pair in ordered]
     blocks = [
         *_answer(report, shown),
         Section("Is each pair all right?", table, address="overview", depth=depth),
@@ -69,43 +69,45 @@ def build(report: Report, only: Collection[str] | None = None) -> Document:
     return Document(TITLES[report.question], blocks, shown)
 
 
-def _answer(report: Report, shown: Sequence[Entry]) -> Iterator[Block]:
+def _answer(report: Report, shown: Sequence[ShownPair]) -> Iterator[Block]:
     if report.question == "environment":
         yield from map(answers.is_it_sound, shown)
     elif report.question == "upgrade":
-        present = [entry for entry in shown if entry.row.id == report.pairs[0].id]
-        yield from (answers.can_i_upgrade(entry) for entry in shown if entry not in present)
-        yield from (answers.today(report, entry) for entry in present)
+        present = [pair for pair in shown if pair.row.id == report.pairs[0].id]
+        yield from (answers.can_i_upgrade(pair) for pair in shown if pair not in present)
+        yield from (answers.today(report, pair) for pair in present)
     else:
         yield answers.what_to_install(report, shown)
         yield from (answers.can_i_upgrade(e, Depth.SUMMARY) for e in shown if e.row.upgrade)
 
 
-def _what_is_wrong(here: Sequence[Entry]) -> Iterator[Block]:
+def _what_is_wrong(here: Sequence[ShownPair]) -> Iterator[Block]:
     """Yield one line for each pair that isn't `ok`, the open gaps, and the next command."""
-    worst = sorted(here, key=lambda entry: WORST_FIRST.index(entry.row.verdict))
-    bad = [entry for entry in worst if entry.row.verdict != "ok"]
+    worst = sorted(here, key=lambda pair: WORST_FIRST.index(pair.row.verdict))
+    bad = [pair for pair in worst if pair.row.verdict != "ok"]
     yield from answers.few(list(map(_line, bad)), "pair", MOST_PAIRS_TOLD)
     notes: dict[str, list[str]] = {}
-    for entry in worst:
-        for note in [*answers.unchecked(entry.row), *entry.row.warnings]:
-            notes.setdefault(note, []).append(entry.name)
+    for pair in worst:
+        for note in [*answers.unchecked(pair.row), *pair.row.warnings]:
+            notes.setdefault(note, []).append(pair.name)
     yield from answers.few([f"{', '.join(names)}: {note}" for note, names in notes.items()], "note")
-    yield from next(filter(None, (entry.next_step() for entry in bad)), [])
+    yield from next(filter(None, (pair.next_step() for pair in bad)), [])
 
 
-def _line(entry: Entry) -> str:
-    if not entry.causes:
-        return f"{entry.name}: {entry.lead}"
-    first, others = entry.causes[0], len(entry.causes) - 1
+def _line(pair: ShownPair) -> str:
+    if not pair.causes:
+        return f"{pair.name}: {pair.lead}"
+    first, others = pair.causes[0], len(pair.causes) - 1
     finding, text = first.findings[0], f"{first.title}."
     if finding.line or finding.kind in ("wont-install", "wont-load", "crashes"):
         text = told(finding)  # The message says more than the title.
-    text += " The plugin is at fault." if finding.blames == "plugin" and entry.row.plugin else ""
-    return f"{entry.name}: {text}" + (f" It has {count(others, 'more fault')}." if others else "")
+    elif ratio := finding.fields.get("ratio"):
+        text = f"{first.title}: {finding.phase} takes {ratio:.2f} times as long."
+    text += " The plugin is at fault." if finding.blames == "plugin" and pair.row.plugin else ""
+    return f"{pair.name}: {text}" + (f" It has {count(others, 'more fault')}." if others else "")
 
 
-def _about(report: Report, shown: Sequence[Entry]) -> Section:
+def _about(report: Report, shown: Sequence[ShownPair]) -> Section:
     questions = [[name, CHECKS[name].question] for name in tables.checks(shown)]
     blocks = [
         Bullets([text.format(date=report.date) for text in ABOUT]),
@@ -117,7 +119,7 @@ def _about(report: Report, shown: Sequence[Entry]) -> Section:
 
 def where_to_read_on(document: Document, page: str | None) -> Text:
     """Return the terminal's last line, which counts the stated limits."""
-    limits = {limit for entry in document.entries for limit in entry.row.limits}
+    limits = {limit for pair in document.pairs for limit in pair.row.limits}
     what = f"the checks' {count(len(limits), 'stated limit')}" if limits else "the evidence"
     start = f"The report is in {page}. It and --verbose give" if page else "--verbose gives"
     return Text(f"{start} every finding and {what}.", "muted")

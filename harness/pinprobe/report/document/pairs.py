@@ -13,7 +13,7 @@ from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.base import KINDS
 from pinprobe.model.report import Cell, Finding, Report, Row
 from pinprobe.report.causes import Cause, baseline_of, causes
-from pinprobe.report.document.blocks import Block, Code, Mark, Text, Tone
+from pinprobe.report.document.blocks import Block, Code, Label, Text, Tone
 from pinprobe.report.recommend import AGAINST_TIME, SERIOUS
 from pinprobe.report.words import machine_of, plain
 from pinprobe.support.privacy import HIDDEN
@@ -26,12 +26,12 @@ TONES |= {"inconclusive": "unsure", "measured": "quiet", "not-run": "quiet"}
 NOTHING = "-"
 
 
-def verdict_mark(verdict: str, link: str = "") -> Mark:
-    return Mark(plain(verdict), TONES[verdict], link)
+def verdict_mark(verdict: str, link: str = "") -> Label:
+    return Label(plain(verdict), TONES[verdict], link)
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ShownPair:
     """One row, as the report tells it."""
 
     row: Row
@@ -59,31 +59,31 @@ class Entry:
         return self.row.platform == "macos-arm64" and (bool(self.row.plugin) or not needs_plugin)
 
     @property
-    def label(self) -> Mark:
-        return Mark(self.name, link=self.address(), about=self.row.title)
+    def label(self) -> Label:
+        return Label(self.name, link=self.address(), about=self.row.title)
 
     @property
-    def mark(self) -> Mark:
+    def mark(self) -> Label:
         """Return its verdict. A slowdown on only some of its workloads names them."""
         row, text = self.row, plain(self.row.verdict, self.row.findings)
         slow = {f.workload or "": None for f in row.findings if f.kind == row.verdict}
         if row.verdict in AGAINST_TIME and {speed.workload for speed in row.speed} > slow.keys():
             text += f" on {listing(list(slow), 2)}"
-        return Mark(text, TONES[row.verdict], self.address())
+        return Label(text, TONES[row.verdict], self.address())
 
     def cells(self, check: str) -> list[Cell]:
         """Return one check's cells, worst first."""
         cells = (cell for cell in self.row.cells if cell.check == check)
         return sorted(cells, key=lambda cell: WORST_FIRST.index(cell.verdict))
 
-    def cell_mark(self, cell: Cell) -> Mark:
+    def cell_mark(self, cell: Cell) -> Label:
         link, links = self.address(cell.check, cell.workload or "all"), self.row.links
         if is_static(cell.check) and links and links.loads and cell.verdict == "not-run":
-            return Mark("should load", "read", link)
+            return Label("should load", "read", link)
         if not cell.applies:
-            return Mark("n/a", "quiet", link)
+            return Label("n/a", "quiet", link)
         own = (f for f in self.row.findings if (f.check, f.workload) == (cell.check, cell.workload))
-        return Mark(plain(cell.verdict, own), TONES[cell.verdict], link)
+        return Label(plain(cell.verdict, own), TONES[cell.verdict], link)
 
     def address(self, *parts: object) -> str:
         """Return a place on the page. It is made of names, so it outlasts a change of matrix."""
@@ -170,14 +170,14 @@ class Entry:
         return "\n".join([start, "[[pair]]", *lines, "END", run])
 
 
-def entries(report: Report) -> list[Entry]:
+def shown_pairs(report: Report) -> list[ShownPair]:
     counts = Counter(row.id for row in report.pairs)
 
     def name(row: Row) -> str:
         machine = row.machine if counts[row.id] > 1 else None
         return f"{row.id} on {machine.processor} {machine.id}" if machine else row.id
 
-    return [Entry(row, report, name(row)) for row in report.pairs]
+    return [ShownPair(row, report, name(row)) for row in report.pairs]
 
 
 def told(finding: Finding) -> str:

@@ -26,7 +26,8 @@ def of(cell: Cell, speeds: list[Speed], most: int) -> Iterator[Plot]:
         title = "This pair's time over the other's"
         yield Plot(title, RATIOS, "The ratios of the table below", _ratios(speeds))
     for chart in cell.charts:
-        if (points := max((len(line.x) for line in chart.series), default=0)) > 1:
+        curves = (line for line in chart.series if line.label != "tolerance")
+        if (points := max((len(line.x) for line in curves), default=0)) > 1:
             thin = " Thinned: report.json has every point." if points > most else ""
             yield Plot(chart.title, chart.caption + thin, _in_words(chart), _curves(chart, most))
 

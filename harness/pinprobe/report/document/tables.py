@@ -10,8 +10,8 @@ from packaging.version import InvalidVersion, Version
 from pinprobe.checks.registry import CHECKS
 from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.report import Report, SpeedTable
-from pinprobe.report.document.blocks import Block, Depth, Mark, Section, Tabular, Text
-from pinprobe.report.document.pairs import NOTHING, Entry, verdict_mark
+from pinprobe.report.document.blocks import Block, Depth, Label, Section, Tabular, Text
+from pinprobe.report.document.pairs import NOTHING, ShownPair, verdict_mark
 from pinprobe.report.words import PLATFORMS, plain, timed
 from pinprobe.support.units import duration, listing
 
@@ -22,61 +22,61 @@ RANGES = (
 )
 
 
-def checks(shown: Sequence[Entry]) -> list[str]:
-    done = {cell.check for entry in shown for cell in entry.row.cells}
+def checks(shown: Sequence[ShownPair]) -> list[str]:
+    done = {cell.check for pair in shown for cell in pair.row.cells}
     return [name for name in CHECKS if name in done]
 
 
-def overview(shown: Sequence[Entry]) -> Tabular:
+def overview(shown: Sequence[ShownPair]) -> Tabular:
     """Return each pair's verdict, and its worst in each check."""
     names = checks(shown)
     rows = [
-        [entry.label, entry.mark]
-        + [next(map(entry.cell_mark, entry.cells(name)), Mark(NOTHING)) for name in names]
-        for entry in shown
+        [pair.label, pair.mark]
+        + [next(map(pair.cell_mark, pair.cells(name)), Label(NOTHING)) for name in names]
+        for pair in shown
     ]
-    columns = [Mark(name, about=CHECKS[name].question) for name in names]
+    columns = [Label(name, about=CHECKS[name].question) for name in names]
     return Tabular(["pair", "result", *columns], rows, "overview")
 
 
-def releases(shown: Sequence[Entry]) -> Iterator[Section]:
+def releases(shown: Sequence[ShownPair]) -> Iterator[Section]:
     """Yield a framework's releases against a plugin's, where there are several of both."""
-    for plugin in dict.fromkeys(entry.row.plugin_name for entry in shown if entry.row.plugin_name):
-        own = [entry for entry in shown if entry.row.plugin_name == plugin]
-        down = sorted({entry.row.tensorflow for entry in own}, key=_release_order)
-        across = sorted({entry.row.plugin or "" for entry in own}, key=_release_order)
+    for plugin in dict.fromkeys(pair.row.plugin_name for pair in shown if pair.row.plugin_name):
+        own = [pair for pair in shown if pair.row.plugin_name == plugin]
+        down = sorted({pair.row.tensorflow for pair in own}, key=_release_order)
+        across = sorted({pair.row.plugin or "" for pair in own}, key=_release_order)
         if min(len(down), len(across)) < 2 or all(e.row.verdict == "not-run" for e in own):
             continue
-        worst = sorted(own, key=lambda entry: bool(entry.row.findings))
-        marks = {(entry.row.tensorflow, entry.row.plugin): entry.mark for entry in worst}
-        rows = [[Mark(d), *(marks.get((d, a), Mark(NOTHING)) for a in across)] for d in down]
+        worst = sorted(own, key=lambda pair: bool(pair.row.findings))
+        marks = {(pair.row.tensorflow, pair.row.plugin): pair.mark for pair in worst}
+        rows = [[Label(d), *(marks.get((d, a), Label(NOTHING)) for a in across)] for d in down]
         name = FRAMEWORKS[own[0].row.backend].title
         grid = Tabular([name, *across], rows, "releases")
         yield Section(f"{name} against {plugin}", [grid], depth=Depth.SUMMARY)
 
 
-def sweeps(shown: Sequence[Entry]) -> Iterator[Section]:
+def sweeps(shown: Sequence[ShownPair]) -> Iterator[Section]:
     """Yield pairs against batch sizes, for each workload on which some pair fails to converge."""
-    cells = [(entry, cell) for entry in shown for cell in entry.row.cells if cell.trainings]
+    cells = [(pair, cell) for pair in shown for cell in pair.row.cells if cell.trainings]
     failed = (c.workload for _, c in cells if any(t.verdict != "ok" for t in c.trainings))
     for workload in dict.fromkeys(failed):
-        own = [(entry, cell) for entry, cell in cells if cell.workload == workload]
+        own = [(pair, cell) for pair, cell in cells if cell.workload == workload]
         sizes = sorted({training.batch_size for _, cell in own for training in cell.trainings})
         rows = []
-        for entry, cell in own:
+        for pair, cell in own:
             marks = {
                 t.batch_size: replace(
-                    verdict_mark(t.verdict, entry.cell_mark(cell).link),
+                    verdict_mark(t.verdict, pair.cell_mark(cell).link),
                     text=f"{plain(t.verdict)} ({t.epochs} epochs)",
                 )
                 for t in cell.trainings
             }
-            rows.append([entry.label, *(marks.get(size, Mark(NOTHING)) for size in sizes)])
+            rows.append([pair.label, *(marks.get(size, Label(NOTHING)) for size in sizes)])
         grid = Tabular(["pair", *(f"batch {size}" for size in sizes)], rows, "pairs")
         yield Section(f"Training of {workload} by batch size", [grid], depth=Depth.SUMMARY)
 
 
-def speed(report: Report, shown: Sequence[Entry]) -> Section:
+def speed(report: Report, shown: Sequence[ShownPair]) -> Section:
     """Return the fastest pair, and for each platform one table of times to train."""
     by_platform = defaultdict(list)
     for table in report.speed_tables:
@@ -103,10 +103,11 @@ def _winner(report: Report) -> str:
         if each.id != leader and each.interval and each.interval[0] <= 1 <= each.interval[1]
     ]
     doubt = f", though the timing can't tell it from {listing([*map(str, near)])}" if near else ""
-    return f"{text} on {' and '.join(first.seconds)}{doubt}."
+    where = "overall" if len(first.seconds) > 1 else f"on {''.join(first.seconds)}"
+    return f"{text} {where}{doubt}."
 
 
-def _times(report: Report, tables: Sequence[SpeedTable], shown: Sequence[Entry]) -> Tabular:
+def _times(report: Report, tables: Sequence[SpeedTable], shown: Sequence[ShownPair]) -> Tabular:
     """Return a column for each workload. A pair that was timed against another one names it."""
     against, texts = tables[0].against, defaultdict[str, dict[str, str]](dict)
     for table in tables:
@@ -126,11 +127,13 @@ def _times(report: Report, tables: Sequence[SpeedTable], shown: Sequence[Entry])
             texts[each.id][overall] = (
                 "1" if each.id == against else timed(each.ratio, each.interval)
             )
-    named = {entry.row.id: entry for entry in shown}
-    rows: list[list[str | Mark]] = []
+    named = {pair.row.id: pair for pair in shown}
+    rows: list[list[str | Label]] = []
     for name in sorted(texts, key=lambda name: name != against):
         start = (
-            [named[name].label, named[name].mark] if name in named else [Mark(name), Mark(NOTHING)]
+            [named[name].label, named[name].mark]
+            if name in named
+            else [Label(name), Label(NOTHING)]
         )
         rows.append([*start, *(texts[name].get(column, NOTHING) for column in columns)])
     return Tabular(["pair", "result", *columns], rows, "pairs")

@@ -7,7 +7,7 @@ from pinprobe.model.base import KINDS
 from pinprobe.model.report import Cell, Finding, Row
 from pinprobe.report.causes import whose
 from pinprobe.report.document.outline import Document
-from pinprobe.report.document.pairs import Entry
+from pinprobe.report.document.pairs import ShownPair
 from pinprobe.support.text import printable
 
 COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -15,11 +15,11 @@ COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 def render(document: Document) -> str:
     root = Element("testsuites", name="pinprobe")
-    for entry in document.entries:
-        name, row = entry.name, entry.row
+    for pair in document.pairs:
+        name, row = pair.name, pair.row
         suite = SubElement(root, "testsuite", name=printable(name))
         suite.append(_properties(row))
-        for case in [*_pair_cases(entry), *(_cell_case(entry, cell) for cell in row.cells)]:
+        for case in [*_pair_cases(pair), *(_cell_case(pair, cell) for cell in row.cells)]:
             case.set("classname", printable(name))
             suite.append(case)
         _count(suite)
@@ -41,15 +41,15 @@ def _properties(row: Row) -> Element:
     return properties
 
 
-def _cell_case(entry: Entry, cell: Cell) -> Element:
+def _cell_case(pair: ShownPair, cell: Cell) -> Element:
     name = cell.check + (f" on {cell.workload}" if cell.workload else "")
     case = Element("testcase", name=printable(name), time=str(cell.seconds))
-    findings = [finding for finding in entry.row.findings if _belongs(finding, cell)]
+    findings = [finding for finding in pair.row.findings if _belongs(finding, cell)]
     # A failed import is one finding, however many cells it stopped.
     if not findings and cell.verdict in KINDS:
         findings = [Finding(kind=cell.verdict, summary=cell.summary)]
     if findings:
-        _add_findings(case, entry, findings)
+        _add_findings(case, pair, findings)
     elif cell.verdict in ("ok", "measured"):
         _add(case, "system-out", "\n".join([cell.summary, *cell.gaps, *cell.notes]))
     elif cell.verdict == "inconclusive":
@@ -59,13 +59,13 @@ def _cell_case(entry: Entry, cell: Cell) -> Element:
     return case
 
 
-def _pair_cases(entry: Entry) -> Iterator[Element]:
+def _pair_cases(pair: ShownPair) -> Iterator[Element]:
     """Yield the cases for what is true of the whole pair, and so has no cell."""
-    row = entry.row
+    row = pair.row
     loose = [f for f in row.findings if not any(_belongs(f, cell) for cell in row.cells)]
     for kind in dict.fromkeys(finding.kind for finding in loose):
         case = Element("testcase", name=kind)
-        _add_findings(case, entry, [finding for finding in loose if finding.kind == kind])
+        _add_findings(case, pair, [finding for finding in loose if finding.kind == kind])
         yield case
     unexplained = row.verdict == "inconclusive" and row.verdict not in {
         c.verdict for c in row.cells
@@ -88,18 +88,18 @@ def _belongs(finding: Finding, cell: Cell) -> bool:
     return (finding.check, finding.workload) == (cell.check, cell.workload)
 
 
-def _add_findings(case: Element, entry: Entry, findings: list[Finding]) -> None:
-    row = entry.row
+def _add_findings(case: Element, pair: ShownPair, findings: list[Finding]) -> None:
+    row = pair.row
     if unexpected := [finding for finding in findings if finding.kind not in row.expect]:
         first = unexpected[0]
-        _add(case, "failure", _told(entry, unexpected), type=first.kind, message=first.summary)
+        _add(case, "failure", _told(pair, unexpected), type=first.kind, message=first.summary)
     if expected := [finding for finding in findings if finding.kind in row.expect]:
-        _add(case, "system-out", f"As expected:\n{_told(entry, expected)}")
+        _add(case, "system-out", f"As expected:\n{_told(pair, expected)}")
 
 
-def _told(entry: Entry, findings: list[Finding]) -> str:
+def _told(pair: ShownPair, findings: list[Finding]) -> str:
     return "\n".join(
-        f"{f.kind}: {f.summary} {whose(entry.row, f, entry.baseline)}\n{f.detail}".rstrip()
+        f"{f.kind}: {f.summary} {whose(pair.row, f, pair.baseline)}\n{f.detail}".rstrip()
         for f in findings
     )
 

@@ -8,7 +8,7 @@ from pinprobe.report.document.blocks import (
     Bullets,
     Code,
     Depth,
-    Mark,
+    Label,
     Section,
     Tabular,
     Text,
@@ -52,7 +52,7 @@ def _paragraphs(blocks: Iterable[Block], level: int) -> Iterator[str]:
                 yield from _paragraphs(block.blocks, level + 1)
 
 
-def _cell(cell: str | Mark, role: str) -> str:
+def _cell(cell: str | Label, role: str) -> str:
     mark = as_mark(cell)
     text = markdown(f"{mark.about} ({mark.text})" if mark.about else mark.text)
     return f"**{text}**" if (role, mark.tone) == ("releases", "good") else text

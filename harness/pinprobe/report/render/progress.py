@@ -18,7 +18,7 @@ from pinprobe.model.record import Result
 from pinprobe.model.report import Report
 from pinprobe.report.document import tables
 from pinprobe.report.document.blocks import Section
-from pinprobe.report.document.pairs import entries
+from pinprobe.report.document.pairs import shown_pairs
 from pinprobe.report.render import terminal
 from pinprobe.report.words import plain
 from pinprobe.support.text import printable
@@ -86,7 +86,7 @@ class Progress:
             self.say(self._left)
 
     def interim(self, report: Report) -> None:
-        first = tables.overview([entry for entry in entries(report) if not entry.is_elsewhere])
+        first = tables.overview([pair for pair in shown_pairs(report) if not pair.is_elsewhere])
         names = ", ".join(name for name, check in CHECKS.items() if check.first)
         title = f"After {names}; the slower checks follow"
         terminal.show([Section(title, [first])], out=self.console)

@@ -12,7 +12,7 @@ from pinprobe.report.document.blocks import (
     Bullets,
     Code,
     Depth,
-    Mark,
+    Label,
     Section,
     Tabular,
     Text,
@@ -91,21 +91,21 @@ def _table(grid: Tabular, out: Console) -> None:
         out.print(made)
 
 
-def _widths(lines: list[list[Mark]]) -> list[int]:
+def _widths(lines: list[list[Label]]) -> list[int]:
     return [max(len(mark.text) for mark in column) + 3 for column in zip(*lines, strict=True)]
 
 
-def _narrow(lines: list[list[Mark]]) -> list[list[Mark]]:
+def _narrow(lines: list[list[Label]]) -> list[list[Label]]:
     """Return the overview with one column for all the checks, naming those that didn't pass."""
     head, *rows = lines
 
-    def failed(row: list[Mark]) -> Mark:
+    def failed(row: list[Label]) -> Label:
         marks = zip(head[2:], row[2:], strict=True)
-        return Mark(
+        return Label(
             ", ".join(c.text for c, mark in marks if mark.tone in ("bad", "poor", "unsure"))
         )
 
     return [
-        [*head[:2], Mark("checks that didn't pass")],
+        [*head[:2], Label("checks that didn't pass")],
         *([*row[:2], failed(row)] for row in rows),
     ]
