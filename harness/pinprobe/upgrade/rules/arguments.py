@@ -117,7 +117,7 @@ def metrics_as_list(call: cst.Call, file: SourceFile) -> cst.CSTNode | None:
 
 @rule(
     cst.Call,
-    r"`metrics` argument as a list, it should have as many entries",
+    r"`metrics` argument as a list, it should have as many entries|Invalid `metrics`",
     'model.compile("adam", "mse", metrics=["mae"])',
     'model.compile("adam", "mse", metrics=[["mae"] for _ in model.outputs])',
 )

@@ -59,7 +59,7 @@ def lambda_layer(call: cst.Call, file: SourceFile) -> cst.CSTNode | None:
 
 @rule(
     cst.Call,
-    r"multiple values for argument 'shape'|Cannot convert '\w+' to a shape",
+    r"multiple values for argument 'shape'|Cannot convert '\w+' to a shape|Use: add_weight",
     'self.add_weight("kernel", [2, 3])',
     'self.add_weight(name="kernel", shape=[2, 3])',
 )
