@@ -101,10 +101,12 @@ def test_another_installed_module_runs_as_a_script(tool):
 
 
 @pytest.mark.slow
-def test_numpy_2_alone_mends_a_save(project):
+def test_numpy_2_alone_mends_a_save_and_todays_file_still_loads(project):
     shutil.copytree(UPGRADES / "needs-numpy2", project.folder, dirs_exist_ok=True)
-    fix = compare(project, "--check=script", "--to=2.21.0", "train.py")["upgrade"]["fix"]
+    upgrade = compare(project, "--check=script", "--to=2.21.0", "train.py")["upgrade"]
+    fix = upgrade["fix"]
     assert fix["answer"] == "safe"
+    assert [(m["file"], m["outcome"]) for m in upgrade["saved_models"]] == [("model.keras", "same")]
     assert [change[:27] for change in fix["changes"]] == ["Move numpy from 1.26.4 to 2"]
 
 

@@ -30,7 +30,8 @@ for line in sys.stdin:
         found = "", []
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        found = f"{type(error).__name__}: {error}", [f.lineno for f in frames if f.filename == "a.py"]
+        lines = [frame.lineno for frame in frames if frame.filename == "a.py"]
+        found = f"{type(error).__name__}: {error}", lines
     print(json.dumps(found), file=answers, flush=True)
 """
 

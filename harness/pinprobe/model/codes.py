@@ -324,6 +324,7 @@ ANSWERS: dict[str, tuple[UpgradeAnswer, str]] = {
     "same-but-slower": ("slower", "The results are the same as today's, but it is slower."),
     "results-change": ("differs", "Your results will change, though the upgrade isn't at fault."),
     "new-fault": ("unsafe", "Not safe to upgrade."),
+    "saved-model-differs": ("unsafe", "Not safe to upgrade: today's {file} predicts otherwise."),
     "same-fault": ("unknown", _UNKNOWN + ": today's packages have the same fault."),
     "today-fails": ("unknown", _UNKNOWN + ": today's packages fail. {why}"),
     "open-gap": (

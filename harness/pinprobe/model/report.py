@@ -154,14 +154,23 @@ class Fix(Model):
     python: str | None = Field(None, description="Set where it needs another Python than today's.")
 
 
+class SavedModel(Model):
+    """A model that today's packages saved, as the candidate takes it."""
+
+    file: str
+    outcome: Literal["same", "differs", "fails", "unchecked"]
+    summary: str
+
+
 class Remedy(Model):
-    """All that was found for an unsafe candidate, as it is stored."""
+    """All that was found for a candidate after its checks, as it is stored."""
 
     dates: list[datetime]
     """Those of the results that it is about. It is outdated once they are replaced."""
     fix: Fix | None = None
     fallback: str | None = None
     tried: list[str] = []
+    saved_models: list[SavedModel] = []
 
 
 class Upgrade(Model):
@@ -177,6 +186,7 @@ class Upgrade(Model):
     fix: Fix | None = Field(None, description="For an unsafe candidate, unless nothing helped.")
     fallback: str | None = Field(None, description="The newest release that is safe as it is.")
     tried: list[str] = Field([], description="What the search for a fix tried in vain.")
+    saved_models: list[SavedModel] = []
 
 
 class Row(Model):

@@ -175,10 +175,7 @@ def diagnosis_folder(out: Path, pair: str, pins: str) -> Path:
 def _add_remedy(out: Path, row: Row, present: Present) -> None:
     with suppress(OSError, ValueError):
         path = diagnosis_folder(out, row.id, present.pins[row.id]) / REMEDY
-        remedy = Remedy.model_validate_json(path.read_bytes())
-        if row.upgrade and row.upgrade.answer == "unsafe" and remedy.dates == row.dates:
-            found = {name: value for name, value in remedy if name != "dates"}
-            row.upgrade = row.upgrade.model_copy(update=found)
+        upgrade.add_remedy(row, Remedy.model_validate_json(path.read_bytes()))
 
 
 def _diagnosis(out: Path, row: Row, present: Present) -> Diagnosis | None:

@@ -10,7 +10,7 @@ from pinprobe.checks.registry import CHECKS, FOR_AN_UPGRADE
 from pinprobe.environments.releases import BUILDS
 from pinprobe.model import codes
 from pinprobe.model.dependencies import Dependencies, Edit, Line
-from pinprobe.model.report import Cell, Finding, Row, Upgrade
+from pinprobe.model.report import Cell, Finding, Remedy, Row, Upgrade
 from pinprobe.report.recommend import SERIOUS, WRONG_RESULTS
 from pinprobe.support.units import duration, size
 
@@ -26,6 +26,20 @@ def describe(row: Row, project: Dependencies, rows: Sequence[Row]) -> None:
         if present.lock and all(move.name in BUILDS and not move.after for move in pinned):
             row.upgrade = _answer(row, present)
             row.upgrade.speed, row.upgrade.memory = _speed(row), _memory(row, present)
+
+
+def add_remedy(row: Row, remedy: Remedy) -> None:
+    """Add what was found after the row's checks, unless their results have been replaced since."""
+    if row.upgrade is None or remedy.dates != row.dates:
+        return
+    found = {name: value for name, value in remedy if name != "dates"}
+    if wrong := next((m for m in remedy.saved_models if m.outcome == "differs"), None):
+        said = codes.upgrade("saved-model-differs", row.upgrade.against, None, file=wrong.file)
+        if row.upgrade.answer != "unsafe":
+            found |= said.model_dump(include={"answer", "code", "summary"})
+        if remedy.fix:
+            remedy.fix.answer, remedy.fix.summary = said.answer, said.summary
+    row.upgrade = row.upgrade.model_copy(update=found)
 
 
 def _answer(row: Row, present: Row) -> Upgrade:

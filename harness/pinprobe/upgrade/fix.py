@@ -14,7 +14,7 @@ from pinprobe.diagnosis.localise import Located
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
-from pinprobe.model.report import Fix, Remedy, Report, Row
+from pinprobe.model.report import Fix, Remedy, Report, Row, SavedModel
 from pinprobe.report.collector import REMEDY
 from pinprobe.report.render.progress import Progress
 from pinprobe.runner import pipeline
@@ -23,32 +23,48 @@ from pinprobe.runner.session import Session
 from pinprobe.store import ownership
 from pinprobe.support.errors import Incomplete
 from pinprobe.support.privacy import hide_in_json
-from pinprobe.upgrade import fallback, patch
+from pinprobe.upgrade import fallback, patch, saved_models
 from pinprobe.upgrade.search import Attempt, Search
 from pinprobe.upgrade.sources import Sources
 from pinprobe.upgrade.trial import Trials
 
 
 def mend(report: Report, plan: Plan, session: Session, progress: Progress) -> Report:
-    """Return the report again, with what was found for each unsafe candidate."""
-    today, *candidates = report.pairs
-    unsafe = [row for row in candidates if row.upgrade and row.upgrade.answer == "unsafe"]
+    """Return the report again, with each candidate's fix and what becomes of saved models."""
+    (today, *candidates), found = report.pairs, False
     for row in candidates:
         ownership.remove(_patch_path(plan, row))
-    for row in unsafe:
-        remedy = Remedy(dates=row.dates)
+        remedy, pair = Remedy(dates=row.dates), plan.matrix.pair(row.id)
+        path = folder_of(plan, pair) / REMEDY
         try:
-            _search(remedy, row, today, plan, session, progress)
+            if row.upgrade and row.upgrade.answer == "unsafe":
+                pair = _search(remedy, row, today, plan, session, progress)
+            with suppress(NoEnvironment):
+                remedy.saved_models = _saved_models(pair, today, plan, session, progress)
         except Incomplete as error:
             remedy.tried.append(f"The search could not be finished. {error}")
-        path = folder_of(plan, plan.matrix.pair(row.id)) / REMEDY
-        ownership.write(path, hide_in_json(remedy.model_dump_json()))
-    return pipeline.publish(plan.matrix, plan.out) if unsafe else report
+        if remedy != Remedy(dates=row.dates):
+            ownership.write(path, hide_in_json(remedy.model_dump_json()))
+            found = True
+    return pipeline.publish(plan.matrix, plan.out) if found else report
+
+
+def _saved_models(
+    pair: Pair, today: Row, plan: Plan, session: Session, progress: Progress
+) -> list[SavedModel]:
+    """Try today's saved models, where the script saves any and the candidate has another Keras."""
+    (workload,) = plan.settings.workloads
+    keras = pair.backend, session.lock(pair).packages.get("keras")
+    if keras == (today.backend, today.lock.get("keras")) or not saved_models.saves_models(workload):
+        return []
+    progress.status(pair.id, "loading the models that today's packages save")
+    return saved_models.checked(session, plan.matrix.pair(today.id), pair, workload)
 
 
 def _search(
     remedy: Remedy, row: Row, today: Row, plan: Plan, session: Session, progress: Progress
-) -> None:
+) -> Pair:
+    """Fill in the remedy, and return the candidate with the pins that got furthest."""
     assert row.upgrade and row.upgrade.finding
     findings = Findings(replace(plan, pairs=[plan.matrix.pair(row.id)]), Options())
     checks, finding = plan.settings.checks, row.upgrade.finding
@@ -76,6 +92,7 @@ def _search(
         remedy.fallback = fallback.newest_safe(trials, pair, row)
     if remedy.fix:
         remedy.fix.fallback = remedy.fallback
+    return best.tried.pair
 
 
 def _proved(best: Attempt, asked: Pair, trials: Trials, path: Path) -> Fix:

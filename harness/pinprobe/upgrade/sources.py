@@ -55,7 +55,7 @@ class Sources:
                     self._texts[str(path)] = text
 
     def rewritten(self, steps: Sequence[Step]) -> Rewritten | None:
-        """Return the files after these steps, or None if they can't be run on their old lines."""
+        """Return the files after these steps, or None if one has no effect or can't be run."""
         before = {name: _python(name, text) for name, text in self._texts.items()}
         now = before
         for step in steps:
@@ -64,8 +64,10 @@ class Sources:
                 for name, old in before.items()
             }
             try:
-                now = step.rule.apply(Code(now, failing))
+                earlier, now = now, step.rule.apply(Code(now, failing))
             except (cst.ParserSyntaxError, cst.CSTValidationError):  # The code is laid out oddly.
+                return None
+            if now == earlier:
                 return None
         found = Rewritten({}, {})
         for name in (name for name in now if now[name] != before[name]):

@@ -116,6 +116,7 @@ def can_i_upgrade(pair: ShownPair, depth: Depth = Depth.ANSWER) -> Section:
     blocks += [Bullets(upgrade.tried), *pair.cures()]
     if upgrade.fallback:
         blocks.append(Text(f"The newest release found to be safe as it is: {upgrade.fallback}"))
+    blocks += few([m.summary for m in upgrade.saved_models], "saved model")
     blocks += _change(row) if upgrade.answer != "unsafe" else []
     blocks += _moves(row) if not upgrade.fix else []
     blocks += [Text(f"Speed: {upgrade.speed}")] if upgrade.speed else []

@@ -22,7 +22,8 @@ MOST_KEPT = 5
 NOT_A_NAME = re.compile(r"\d+\.\d+(?:\.\d+)?|\d{9,}")
 """A score, a version or a time stamp in a file's name."""
 FORMAT = re.compile(
-    r"(\.(h5|hdf5|hd5|keras|weights|tf))*(\.index|/saved_model\.pb|/variables/variables\.index)?$"
+    r"(\.(h5|hdf5|hd5|keras|weights|tf))*"
+    r"(\.index|/saved_model\.pb|/variables/variables\.index|/assets/[^/]*\.txt)?$"
 )
 """The end of a saved model's path, which says in which format it is."""
 PART = re.compile(r"[A-Za-z0-9]+")
@@ -60,12 +61,12 @@ def compare(
 def _as_named_by(theirs: Left, ours: Left) -> Left:
     """Return what we left, with each saved model under the name that the witness gave it."""
     outputs = dict(ours.outputs)
-    lacking = [n for n, o in theirs.outputs.items() if o.kind == "model" and n not in outputs]
+    lacking = [n for n, o in theirs.outputs.items() if o.kind != "text" and n not in outputs]
     for name in [n for n, o in outputs.items() if o.kind == "model" and n not in theirs.outputs]:
         stem = _masked(FORMAT.sub("", name, count=1))
         for old in (old for old in lacking if _masked(FORMAT.sub("", old, count=1)) == stem):
-            # A SavedModel's graph has no counterpart, and its weights are in a file of their own.
-            source = theirs if old.endswith("/saved_model.pb") else ours
+            # A SavedModel's graph and assets have no counterpart. Its weights are a file too.
+            source = theirs if re.search(r"/saved_model\.pb$|/assets/[^/]*\.txt$", old) else ours
             outputs[old] = replace(source.outputs[name if source is ours else old], name=old)
             outputs.pop(name, None)
     return replace(ours, outputs=outputs)
