@@ -176,6 +176,7 @@ def test_doctor_gives_a_module_its_arguments(project):
             "ok",
             "agree",
         ),
+        ("import random\nmodel.predict(x[:4] * random.random())", "ok", "agree"),
         ("model.compile('nadam', 'mse')\nmodel.fit(x, y)", "diverges", "the update of"),
     ],
 )

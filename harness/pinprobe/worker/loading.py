@@ -69,10 +69,10 @@ class Loader:
             stack.callback(setattr, self, "_is_importing", False)
             stack.enter_context(_on_backend(self._setup.backend))
             stack.enter_context(_without_collections())
+            stack.enter_context(_same_random_state())
             yield
-            with _same_random_state():
-                backends.loaded.append(self._part.load(self._setup))
-                milestones.imported.reach()
+            backends.loaded.append(self._part.load(self._setup))
+            milestones.imported.reach()
         if any(map(_is_loaded, OPENMP)):
             self._emit(OpenMP())
         self._emit(before)
@@ -117,7 +117,7 @@ def _without_collections() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _same_random_state() -> Iterator[None]:
-    """Seeding Keras also seeds Python and NumPy, which the script may have done its own way."""
+    """Keep the script's streams, which an import draws from and seeding Keras would reset."""
     import numpy as np
 
     python, numpy = random.getstate(), np.random.get_state()
