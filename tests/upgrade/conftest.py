@@ -12,7 +12,7 @@ from pinprobe.model.record import Record
 from pinprobe.report.collector import collect, present_of
 from pinprobe.store import records as store
 from pinprobe.support.system import this_machine
-from pinprobe.upgrade.matrix import Request, prepare
+from pinprobe.upgrade.matrix import CompareRequest, prepare
 from tests.environments.conftest import cache, index, no_settings, start_index  # noqa: F401
 from tests.links.wheels import make_wheel
 
@@ -51,7 +51,7 @@ class Small:
                 WorkloadTable(path="train.py", whole=True),
                 self.project.folder / "reports",
             )
-            return prepare(Request(script, out, source, to), self.said.append)[0]
+            return prepare(CompareRequest(script, out, source, to), self.said.append)[0]
 
     def environments(self, matrix):
         return EnvironmentCache(threading.Event(), matrix.find_links, False, matrix.project)

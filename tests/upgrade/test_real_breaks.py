@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pinprobe.upgrade.rules import RULES
-from pinprobe.upgrade.rules.rule import Code
+from pinprobe.upgrade.rules.rule import ProjectCode
 
 TEXT = Path(__file__).with_name("keras2_breaks.txt").read_text()
 BREAKS = re.findall(r"(?m)^# (.*)\n((?:[^#].*\n)+)", TEXT)
@@ -40,7 +40,7 @@ def mended(text, run):
     """The rules that were applied, and the error that none of them fits."""
     applied = []
     while (failure := run(text))[0] and len(applied) < 4:
-        code = Code({"a.py": text}, {"a.py": set(failure[1])})
+        code = ProjectCode({"a.py": text}, {"a.py": set(failure[1])})
         tries = ((r.name, r.apply(code)["a.py"]) for r in RULES if r.fits(failure[0]))
         name, text = next((each for each in tries if each[1] != text), (None, text))
         if not name:

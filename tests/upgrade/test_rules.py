@@ -6,15 +6,15 @@ import json
 import pytest
 
 from pinprobe.upgrade.rules import RULES
-from pinprobe.upgrade.rules.rule import Code
-from pinprobe.upgrade.sources import Sources, Step, on_same_lines
+from pinprobe.upgrade.rules.rule import ProjectCode
+from pinprobe.upgrade.sources import RuleUse, Sources, on_same_lines
 
 HEAD = "import keras\nimport tensorflow as tf\n"
 NAMED = {rule.name: rule for rule in RULES}
 
 
 def everywhere(text):
-    return Code({"a.py": text}, {"a.py": set(range(1, text.count("\n") + 2))})
+    return ProjectCode({"a.py": text}, {"a.py": set(range(1, text.count("\n") + 2))})
 
 
 @pytest.mark.parametrize("name", NAMED)
@@ -31,7 +31,7 @@ def test_no_rule_touches_code_that_has_no_break():
         HEAD + 'import torch\ntorch.optim.SGD(p, lr=1)  # Mine\nnp.save("a", x)\nre.compile("a")\n'
     )
     text = text.replace("import keras", "from tensorflow import keras")
-    assert [r.name for r in RULES if r.apply(Code({"a.py": text})) != {"a.py": text}] == []
+    assert [r.name for r in RULES if r.apply(ProjectCode({"a.py": text})) != {"a.py": text}] == []
 
 
 def rewritten(project, *steps):
@@ -39,7 +39,7 @@ def rewritten(project, *steps):
     sources.add(project.folder.rglob("*.*"))
     places = [[(str(project.folder / f), line) for f, line in some] for _, *some in steps]
     return sources.rewritten(
-        [Step(NAMED[step[0]], tuple(some)) for step, some in zip(steps, places, strict=True)]
+        [RuleUse(NAMED[step[0]], tuple(some)) for step, some in zip(steps, places, strict=True)]
     )
 
 

@@ -85,7 +85,7 @@ def execute(args: argparse.Namespace) -> int:
     from pinprobe.store import records as store
     from pinprobe.support import system
     from pinprobe.upgrade.fix import mend
-    from pinprobe.upgrade.matrix import Request, prepare
+    from pinprobe.upgrade.matrix import CompareRequest, prepare
 
     words = [*(args.module or []), *args.script]
     if not (words := words[1:] if words[:1] == ["--"] else words):
@@ -103,7 +103,7 @@ def execute(args: argparse.Namespace) -> int:
         {key: words[0], "args": words[1:], "whole": True, **allowed}
     )
     asked = args.source, args.to, dict(args.env), args.find_links, args.check, args.upgrade
-    matrix, text = prepare(Request(script, args.out, *asked), progress.say)
+    matrix, text = prepare(CompareRequest(script, args.out, *asked), progress.say)
     plan = make_plan(Options(checks=args.check, upgrade=args.upgrade), matrix)
     ownership.write(matrix.path, text)
     with progress, open_session(matrix.pairs, plan.settings) as session:

@@ -106,7 +106,7 @@ def _system(row: Row) -> Iterator[str]:
 def _install(row: Row) -> Iterator[str]:
     shown = row.model_copy(update={"requirements": list(map(_named, row.requirements))})
     exports = [f"export {name}={shlex.quote(value)}" for name, value in row.env.items()]
-    exports += [f"export KERAS_BACKEND={row.backend}"] * (row.backend != "tensorflow")
+    exports += [f"export KERAS_BACKEND={row.backend}"] if row.backend != "tensorflow" else []
     if row.requirements:
         yield code_block("\n".join([install_command(shown), *exports]), "sh")
         listed = "\n".join(
@@ -157,5 +157,5 @@ def _workarounds(diagnosis: Diagnosis) -> Iterator[str]:
         yield code_block("\n".join(cure.lines))
     if not diagnosis.cures:
         yield markdown(
-            " ".join(["None is known.", *["Tried:"] * bool(diagnosis.tried), *diagnosis.tried])
+            " ".join(["None is known.", *(["Tried:"] if diagnosis.tried else []), *diagnosis.tried])
         )

@@ -108,7 +108,7 @@ def write(
     start = _imports(fault) + (_choice(backend) if backend else "")
     parts = [_docstring(fault, env), start, imports(bool(backend))]
     if "draw(" in case.body:
-        parts.append(draw_source(bool(backend)) + KEPT_VALUES * bool(case.files) + "\n")
+        parts.append(draw_source(bool(backend)) + (KEPT_VALUES if case.files else "") + "\n")
     parts += [case.body + "\n\n", _verdict(fault, good)]
     ownership.write(path, "\n".join(parts))
     if case.files:

@@ -54,7 +54,8 @@ class Trial:
     def findings(self) -> list[Finding]:
         idle = self.result.has_plugin and self.plugin_works is False
         idleness = codes.finding("plugin-does-nothing", plugin="The plugin")
-        return [*self.judged.findings, *[idleness] * (idle and not self.result.subject.failure)]
+        shown = idle and not self.result.subject.failure
+        return [*self.judged.findings, *([idleness] if shown else [])]
 
     @property
     def why(self) -> str:

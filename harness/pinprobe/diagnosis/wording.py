@@ -11,10 +11,10 @@ MODES = {"eager": "even eagerly", "graph": "only in a graph"}
 
 def summary(finding: Finding, located: Located, ops: list[str], frame: str | None) -> str:
     fault = located.fault
-    layer = f"The first layer whose output differs is {located.layer}." * bool(located.layer)
+    layer = f"The first layer whose output differs is {located.layer}." if located.layer else ""
     if fault is None:
-        parts = [finding.summary, layer, f"The ops involved: {listing(ops)}." * bool(ops)]
-        parts += [f"It stops in {frame}."] * bool(frame and not finding.line)
+        parts = [finding.summary, layer, f"The ops involved: {listing(ops)}." if ops else ""]
+        parts += [f"It stops in {frame}."] if frame and not finding.line else []
         return " ".join(filter(None, parts))
     case, own = fault.case, (located.original or fault).case
     what = "gives wrong values"

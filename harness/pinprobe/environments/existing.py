@@ -73,7 +73,9 @@ def inspect(given: str | None, backend: str | None = None) -> Existing:
             "platform": platform,
             "python": version,
             "requirements": [pins[name].text for name in (owner, *plugins, *companions)],
-            "lacking": releases.broken_caps(packages[owner], packages) * (backend == "tensorflow"),
+            "lacking": releases.broken_caps(packages[owner], packages)
+            if backend == "tensorflow"
+            else [],
             "packages": packages,
             "plugin_packages": plugins,
         }

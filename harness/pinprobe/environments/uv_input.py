@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from pinprobe.model.dependencies import Dependencies, Source
+from pinprobe.model.dependencies import Dependencies, TiedIndex
 
 
 def write(folder: Path, requirements: Sequence[str], project: Dependencies | None) -> list[str]:
@@ -48,14 +48,14 @@ def as_line(requirement: str) -> str:
     return Path(requirement).as_uri() if requirement.startswith("/") else requirement
 
 
-def _sources(text: str, project: Dependencies | None) -> list[Source]:
+def _sources(text: str, project: Dependencies | None) -> list[TiedIndex]:
     sources = project.sources.get(_name(text), []) if project and text[0] != "/" else []
     if not sources or (wanted := Requirement(text)).url:
         return []
     return [s for s in sources if not s.version or wanted.specifier.contains(s.version, True)]
 
 
-def _pyproject(tied: dict[str, list[Source]]) -> str:
+def _pyproject(tied: dict[str, list[TiedIndex]]) -> str:
     lines = ["[project]", 'name = "pinprobe-pair"', 'version = "0"']
     lines += [f"dependencies = {_quoted(list(tied))}", "[tool.uv.workspace]", "members = []"]
     by_name = {canonicalize_name(Requirement(text).name): found for text, found in tied.items()}

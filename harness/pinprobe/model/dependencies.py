@@ -34,7 +34,7 @@ class Local(Model):
     path: str
 
 
-class Source(Model):
+class TiedIndex(Model):
     """The one index that a package may come from."""
 
     url: str = Field(repr=False)
@@ -66,7 +66,7 @@ class Dependencies(Model):
     extra_indexes: list[str] = Field([], repr=False)
     pools_indexes: bool = False
     """As pip does. uv's own rule is to stop at the first index that has a package."""
-    sources: dict[str, list[Source]] = {}
+    sources: dict[str, list[TiedIndex]] = {}
     """The packages that are tied to an index, by name."""
     options: list[str] = []
     """For every call of `uv pip`."""

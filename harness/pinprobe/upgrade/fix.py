@@ -24,7 +24,7 @@ from pinprobe.store import ownership
 from pinprobe.support.errors import Incomplete
 from pinprobe.support.privacy import hide_in_json
 from pinprobe.upgrade import fallback, patch, saved_models
-from pinprobe.upgrade.search import Attempt, Search
+from pinprobe.upgrade.search import FixSearch, Mending
 from pinprobe.upgrade.sources import Sources
 from pinprobe.upgrade.trial import Trials
 
@@ -79,7 +79,7 @@ def _search(
     (workload,) = plan.settings.workloads
     script, sources = Path(workload.path), Sources(Path.cwd().resolve(), workload.allow_write)
     sources.add(workload.sources)
-    search = Search(trials, sources, script.parent, remedy.tried)
+    search = FixSearch(trials, sources, script.parent, remedy.tried)
     first, best = search.run(pair)
     if sources.exposed:
         remedy.tried.append("No rewrite was tried in the files that --allow-write covers.")
@@ -95,7 +95,7 @@ def _search(
     return best.tried.pair
 
 
-def _proved(best: Attempt, asked: Pair, trials: Trials, path: Path) -> Fix:
+def _proved(best: Mending, asked: Pair, trials: Trials, path: Path) -> Fix:
     """Run every check on the patched project, and write its patch."""
     tried, project, here = best.tried, asked.project, Path.cwd().resolve()
     if not tried.faults:

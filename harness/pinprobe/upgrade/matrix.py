@@ -31,7 +31,7 @@ HEAD = "# To go on from here: pinprobe run|diagnose|bisect --matrix <this file>\
 
 
 @dataclass(frozen=True)
-class Request:
+class CompareRequest:
     """Paths are from the working directory."""
 
     script: WorkloadTable
@@ -44,7 +44,7 @@ class Request:
     upgrade: bool = False
 
 
-def prepare(question: Request, say: Callable[[str], None]) -> tuple[Matrix, str]:
+def prepare(question: CompareRequest, say: Callable[[str], None]) -> tuple[Matrix, str]:
     """Return the matrix and its text. Nothing is written in the project."""
     here, out = Path.cwd(), question.out.resolve()
     script, wanted = question.script, [candidates.parse(text) for text in question.to]

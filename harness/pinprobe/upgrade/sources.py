@@ -12,7 +12,7 @@ from pathlib import Path
 
 import libcst as cst
 
-from pinprobe.upgrade.rules.rule import Code, Rule
+from pinprobe.upgrade.rules.rule import ProjectCode, Rule
 from pinprobe.worker.source import cell_source
 
 Places = tuple[tuple[str, int], ...]
@@ -20,7 +20,7 @@ Places = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True)
-class Step:
+class RuleUse:
     rule: Rule
     places: Places
     """Where the run failed when this rule was chosen."""
@@ -54,7 +54,7 @@ class Sources:
                     cst.parse_module(_python(str(path), text))
                     self._texts[str(path)] = text
 
-    def rewritten(self, steps: Sequence[Step]) -> Rewritten | None:
+    def rewritten(self, steps: Sequence[RuleUse]) -> Rewritten | None:
         """Return the files after these steps, or None if one has no effect or can't be run."""
         before = {name: _python(name, text) for name, text in self._texts.items()}
         now = before
@@ -64,7 +64,7 @@ class Sources:
                 for name, old in before.items()
             }
             try:
-                earlier, now = now, step.rule.apply(Code(now, failing))
+                earlier, now = now, step.rule.apply(ProjectCode(now, failing))
             except (cst.ParserSyntaxError, cst.CSTValidationError):  # The code is laid out oddly.
                 return None
             if now == earlier:

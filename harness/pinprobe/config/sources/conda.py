@@ -6,7 +6,7 @@ from pathlib import Path
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from pinprobe.config.sources import requirements
-from pinprobe.config.sources.reader import Place, Reader, text_of
+from pinprobe.config.sources.reader import FileLine, Reader, text_of
 from pinprobe.support.errors import BadInput
 from pinprobe.support.units import listing
 
@@ -49,12 +49,12 @@ def read(reader: Reader, path: Path) -> None:
         raise BadInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     entries = [entry for entry in table["dependencies"] if isinstance(entry, str)]
     exported = any(entry.startswith("libffi") for entry in entries)
-    left_out = [name for e in entries if (name := _add(reader, e, Place.of(path, e), exported))]
+    left_out = [name for e in entries if (name := _add(reader, e, FileLine.of(path, e), exported))]
     for section in (entry for entry in table["dependencies"] if not isinstance(entry, str)):
         if others := sorted(section.keys() - {"pip"}):
-            raise Place.of(path, others[0]).refusal(f"the section {others[0]!r} isn't supported")
+            raise FileLine.of(path, others[0]).refusal(f"the section {others[0]!r} isn't supported")
         for text in section["pip"] or []:
-            requirements.add(reader, text.strip(), Place.of(path, text))
+            requirements.add(reader, text.strip(), FileLine.of(path, text))
     if left_out:
         names = listing(left_out, len(left_out))
         reader.project.notes.append(
@@ -70,7 +70,7 @@ def read(reader: Reader, path: Path) -> None:
     reader.project.lines = [x for x in reader.project.lines if not x.optional or x.name not in pips]
 
 
-def _add(reader: Reader, entry: str, place: Place, exported: bool) -> str | None:
+def _add(reader: Reader, entry: str, place: FileLine, exported: bool) -> str | None:
     """Take one of conda's requirements, or return its name if pip has no such package."""
     found = SPEC.fullmatch(re.sub(r"(?<=[,<>])\s+|\s+(?=,)", "", entry.strip()))
     if not found:

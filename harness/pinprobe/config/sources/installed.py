@@ -6,7 +6,7 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from pinprobe.config.sources import conda, pyproject
-from pinprobe.config.sources.reader import Place, Reader
+from pinprobe.config.sources.reader import FileLine, Reader
 from pinprobe.environments.existing import Existing
 from pinprobe.environments.index.settings import local_path
 from pinprobe.model.dependencies import Dependencies
@@ -18,7 +18,7 @@ TOOLS = ("pip", "pinprobe")
 def read(found: Existing, path: Path) -> Dependencies:
     root = found.python.parents[1]
     project = Dependencies(source=root.name, folder=str(root.parent), python=found.lock.python)
-    reader, place = Reader(project), Place(path)
+    reader, place = Reader(project), FileLine(path)
     for name, distribution in sorted(found.distributions.items()):
         installer = (distribution.read_text("INSTALLER") or "").strip()
         by_conda = installer not in ("pip", "uv") and (root / "conda-meta").is_dir()

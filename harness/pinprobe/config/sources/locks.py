@@ -15,10 +15,10 @@ from packaging.pylock import Package, PackageSdist, PackageWheel, Pylock, Pylock
 from packaging.utils import canonicalize_name
 
 from pinprobe.config.sources import pyproject
-from pinprobe.config.sources.reader import Place, Reader, requirement_text, text_of, toml_of
+from pinprobe.config.sources.reader import FileLine, Reader, requirement_text, text_of, toml_of
 from pinprobe.environments.index.settings import searched_indexes
 from pinprobe.environments.uv import Uv, said
-from pinprobe.model.dependencies import Source
+from pinprobe.model.dependencies import TiedIndex
 from pinprobe.support.errors import BadInput
 
 PUBLIC_FILE = re.compile(r"/packages/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{60}/")
@@ -68,14 +68,18 @@ def _pylock(reader: Reader, table: dict[str, Any], path: Path, listed: bool) -> 
             pyproject.add_direct(reader, package.name, wanted, source, path, marker)
         else:
             text = requirement_text(package.name, [], f"=={package.version}", marker)
-            _add_locked(reader, package.name, text, Source(url=package.index or ""), path, listed)
+            _add_locked(
+                reader, package.name, text, TiedIndex(url=package.index or ""), path, listed
+            )
 
 
 def _direct(package: Package, reader: Reader, path: Path) -> dict[str, Any] | None:
     """Return a package's source in uv's terms, unless an index offers it."""
     if vcs := package.vcs:
         if vcs.type != "git":
-            raise Place(path).refusal(f"{package.name} comes from {vcs.type}, which uv can't use")
+            raise FileLine(path).refusal(
+                f"{package.name} comes from {vcs.type}, which uv can't use"
+            )
         url = vcs.url or (path.parent / (vcs.path or "")).resolve().as_uri()
         return {"git": url, "rev": vcs.commit_id, "subdirectory": vcs.subdirectory}
     if folder := package.directory:
@@ -92,17 +96,17 @@ def _direct(package: Package, reader: Reader, path: Path) -> dict[str, Any] | No
         return None
     if files[0].path and len(files) > 1:
         folder_url = (path.parent / files[0].path).parent.resolve().as_uri()
-        reader.tie(package.name, Source(url=folder_url, flat=True))
+        reader.tie(package.name, TiedIndex(url=folder_url, flat=True))
         return None
     if len(files) > 1 and not reader.project.find_links:
-        raise Place(path).refusal(f"it doesn't say which index {package.name} comes from")
+        raise FileLine(path).refusal(f"it doesn't say which index {package.name} comes from")
     if len(files) > 1:
         return None
     return {"path": files[0].path} if files[0].path else {"url": url}
 
 
 def _add_locked(
-    reader: Reader, name: str, text: str, index: Source, path: Path, constraint: bool
+    reader: Reader, name: str, text: str, index: TiedIndex, path: Path, constraint: bool
 ) -> None:
     """Take a locked release, and tie it to its index if no other package is looked for there."""
     project = reader.project
@@ -114,7 +118,9 @@ def _add_locked(
             reader.tie(name, index)
     # uv heeds the index of a requirement, and not that of a constraint.
     named = any(line.name == name and not line.constraint for line in project.lines)
-    reader.add(text, Place(path), constraint=constraint and (named or name not in project.sources))
+    reader.add(
+        text, FileLine(path), constraint=constraint and (named or name not in project.sources)
+    )
 
 
 def _public_index() -> str:
@@ -154,13 +160,13 @@ def read_poetry(reader: Reader, path: Path) -> None:
         elif twice and not marker:  # Locks before Poetry 2 have no markers.
             project.notes.append(UNMARKED.format(name))
             if source:
-                _add_locked(reader, name, name, Source(url=source["url"]), path, constraint=True)
+                _add_locked(reader, name, name, TiedIndex(url=source["url"]), path, constraint=True)
         else:
             root = name in roots and not has_list
             # A marker that names an extra is never true of a constraint.
             marker = marker if twice or root or source else ""
             text = requirement_text(name, [], f"=={package['version']}", marker)
-            index = Source(url=source.get("url", ""), name=source.get("reference", ""))
+            index = TiedIndex(url=source.get("url", ""), name=source.get("reference", ""))
             _add_locked(reader, name, text, index, path, constraint=not root)
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from pinprobe.config.sources.reader import Place, Reader, toml_of
+from pinprobe.config.sources.reader import FileLine, Reader, toml_of
 from pinprobe.environments.index.settings import default_index
-from pinprobe.model.dependencies import Source
+from pinprobe.model.dependencies import TiedIndex
 from pinprobe.support.errors import BadInput
 
 
@@ -48,7 +48,7 @@ def read(
                 yield wanted.name, sorted(wanted.extras), wanted.full_path, marker
                 continue
             if name := wanted.source_name:
-                reader.tie(wanted.name, Source(url=_url(name, listed, path), name=name))
+                reader.tie(wanted.name, TiedIndex(url=_url(name, listed, path), name=name))
             reader.add(text, _place(path, wanted.pretty_name, wanted.pretty_constraint))
     if top:
         _searched(reader, listed, path)
@@ -59,12 +59,12 @@ def read(
         reader.require_python(f"=={last}" if last[:1].isdigit() else last, path)
 
 
-def _place(path: Path, name: str, version: str) -> Place:
-    if number := Place.of(path, f"{name} =").number:
-        return Place(path, number, f'{name} = "{version}"')
+def _place(path: Path, name: str, version: str) -> FileLine:
+    if number := FileLine.of(path, f"{name} =").number:
+        return FileLine(path, number, f'{name} = "{version}"')
     project = toml_of(path).get("project", {}).get("dependencies", [])
-    texts = (text for text in project if Place(path).parsed(text).name == name)
-    return Place.of(path, text) if (text := next(texts, None)) else Place(path)
+    texts = (text for text in project if FileLine(path).parsed(text).name == name)
+    return FileLine.of(path, text) if (text := next(texts, None)) else FileLine(path)
 
 
 def _url(name: str, listed: dict[str, dict[str, str]], path: Path) -> str:
@@ -86,7 +86,7 @@ def _searched(reader: Reader, listed: dict[str, dict[str, str]], path: Path) -> 
         elif priority in ("supplemental", "secondary"):
             last.append(named)
         elif priority != "explicit":
-            raise Place(path).refusal(f"the priority {priority!r} of {name} isn't supported")
+            raise FileLine(path).refusal(f"the priority {priority!r} of {name} isn't supported")
     if first or last:
         project = reader.project
         *project.extra_indexes, project.index = [*(first or [default_index()]), *last]

@@ -11,7 +11,7 @@ from packaging.markers import Marker
 from packaging.utils import canonicalize_name
 
 from pinprobe.config.sources import built, poetry, uv_settings
-from pinprobe.config.sources.reader import Place, Reader, both, requirement_text, toml_of
+from pinprobe.config.sources.reader import FileLine, Reader, both, requirement_text, toml_of
 from pinprobe.config.sources.uv_settings import UvProject
 from pinprobe.model.dependencies import Local
 from pinprobe.support.errors import BadInput
@@ -20,7 +20,7 @@ from pinprobe.support.errors import BadInput
 def read(reader: Reader, path: Path) -> None:
     """Take what `uv sync` or `poetry install` would install."""
     table = toml_of(path)
-    add_folder(reader, path.parent, [], Place(path), top=True)
+    add_folder(reader, path.parent, [], FileLine(path), top=True)
     if poetry.manages(table):
         return
     uv = UvProject.of(path.parent)
@@ -36,11 +36,11 @@ def read(reader: Reader, path: Path) -> None:
         for text in texts:
             _add(reader, text, path, uv, {"group": group})
     for text in uv.settings.get("constraint-dependencies", []):
-        reader.add(text, Place.of(uv.root / path.name, text), constraint=True)
+        reader.add(text, FileLine.of(uv.root / path.name, text), constraint=True)
     for text in uv.settings.get("override-dependencies", []):
         _add(reader, text, uv.root / path.name, uv, {}, override=True)
     for name in uv.settings.get("exclude-dependencies", []):
-        reader.add(f"{name}; sys_platform == 'never'", Place(path), override=True)
+        reader.add(f"{name}; sys_platform == 'never'", FileLine(path), override=True)
     reader.require_python(table.get("project", {}).get("requires-python", ""), path)
 
 
@@ -50,7 +50,7 @@ def is_installable(path: Path) -> bool:
 
 
 def add_folder(
-    reader: Reader, folder: Path, extras: Sequence[str], place: Place, top: bool = False
+    reader: Reader, folder: Path, extras: Sequence[str], place: FileLine, top: bool = False
 ) -> None:
     """Take a local package's requirements. With `top` it is the project itself."""
     folder = folder.resolve()
@@ -62,7 +62,7 @@ def add_folder(
     if poetry.manages(table):
         about = table["tool"]["poetry"] | about
         for name, wanted, target, marker in poetry.read(reader, path, extras, top):
-            add_path(reader, name, wanted, target, Place(path), marker)
+            add_path(reader, name, wanted, target, FileLine(path), marker)
     elif about and not any("dependencies" in key for key in about.get("dynamic", [])):
         uv = UvProject.of(folder)
         more = {canonicalize_name(k): v for k, v in about.get("optional-dependencies", {}).items()}
@@ -75,7 +75,7 @@ def add_folder(
         uv = UvProject.of(folder)
         about, texts = built.metadata(folder, extras)
         for text in texts:
-            setup = next((f for f in folder.glob("setup.*") if Place.of(f, text).number), None)
+            setup = next((f for f in folder.glob("setup.*") if FileLine.of(f, text).number), None)
             _add(reader, text, setup or path, uv, {})
     elif not (top and "dependency-groups" in table):
         raise BadInput(f"{place}: {folder} lists no dependencies in pyproject.toml or setup.py.")
@@ -95,7 +95,7 @@ def add_local(reader: Reader, name: str, version: str, folder: Path) -> None:
 
 
 def add_path(
-    reader: Reader, name: str, extras: Sequence[str], path: Path, place: Place, marker: str = ""
+    reader: Reader, name: str, extras: Sequence[str], path: Path, place: FileLine, marker: str = ""
 ) -> None:
     """Take a package from a folder, a wheel or a source archive."""
     path = Path(os.path.normpath(path))
@@ -122,12 +122,12 @@ def add_direct(
 ) -> None:
     """Take a package from a path or an address, given as in `[tool.uv.sources]`."""
     if "path" in source:
-        add_path(reader, name, extras, path.parent / source["path"], Place(path), marker)
+        add_path(reader, name, extras, path.parent / source["path"], FileLine(path), marker)
         return
     url = source.get("url") or f"git+{source['git'].removeprefix('git+')}"
     url += next((f"@{source[key]}" for key in ("rev", "tag", "branch") if source.get(key)), "")
     url += f"#subdirectory={source['subdirectory']}" if source.get("subdirectory") else ""
-    reader.add(requirement_text(name, extras, f" @ {url}", marker), Place(path))
+    reader.add(requirement_text(name, extras, f" @ {url}", marker), FileLine(path))
 
 
 def _add(
@@ -139,7 +139,7 @@ def _add(
     override: bool = False,
 ) -> None:
     """Take a requirement with its sources. `within` names its extra or its group."""
-    place = Place.of(path, text) if path.is_file() else Place(path)
+    place = FileLine.of(path, text) if path.is_file() else FileLine(path)
     wanted = place.parsed(text)
     name, extras = canonicalize_name(wanted.name), sorted(wanted.extras)
     sources, home = uv.sources(name, within)
@@ -152,6 +152,6 @@ def _add(
         elif source.keys() & {"path", "git", "url"}:
             add_direct(reader, name, extras, source, home, marker)
         else:
-            raise Place(home).refusal(f"the source of {name} isn't supported")
+            raise FileLine(home).refusal(f"the source of {name} isn't supported")
     if not sources or any("index" in source or "marker" in source for source in sources):
         reader.add(text, place, override=override)

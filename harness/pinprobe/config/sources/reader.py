@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from pinprobe.config import pins
 from pinprobe.environments.index.settings import local_path
-from pinprobe.model.dependencies import Dependencies, Line, Source
+from pinprobe.model.dependencies import Dependencies, Line, TiedIndex
 from pinprobe.model.job import digest
 from pinprobe.support.errors import BadInput
 from pinprobe.support.privacy import redact
@@ -60,7 +60,7 @@ def both(marker: str, other: str) -> str:
 
 
 @dataclass(frozen=True)
-class Place:
+class FileLine:
     """Where a requirement is written."""
 
     path: Path
@@ -68,7 +68,7 @@ class Place:
     written: str = ""
 
     @classmethod
-    def of(cls, path: Path, written: str) -> "Place":
+    def of(cls, path: Path, written: str) -> "FileLine":
         """Find the line that holds this text, for the formats whose parsers don't say."""
         pattern = rf"^[^#]*?(?<![\w.-]){re.escape(written)}(?![\w.-])"
         lines = enumerate(text_of(path).splitlines(), 1)
@@ -105,7 +105,7 @@ class Reader:
     def add(
         self,
         text: str,
-        place: Place,
+        place: FileLine,
         constraint: bool = False,
         optional: bool = False,
         override: bool = False,
@@ -128,7 +128,7 @@ class Reader:
         self.project.lines.append(line)
 
     def add_wheel(
-        self, path: Path, place: Place, extras: Sequence[str] = (), marker: str = ""
+        self, path: Path, place: FileLine, extras: Sequence[str] = (), marker: str = ""
     ) -> None:
         """Take it as a pin and a folder of wheels, so that it is known by its content."""
         try:
@@ -138,11 +138,11 @@ class Reader:
         folder = path.parent.resolve()
         self.project.find_links.append(str(folder))
         self.tie(
-            pin.name, Source(url=folder.as_uri(), flat=True, marker=marker, version=pin.version)
+            pin.name, TiedIndex(url=folder.as_uri(), flat=True, marker=marker, version=pin.version)
         )
         self.add(requirement_text(pin.name, extras, f"=={pin.version}", marker), place)
 
-    def add_links(self, link: str | Path, place: Place) -> None:
+    def add_links(self, link: str | Path, place: FileLine) -> None:
         """Take a folder of wheels, or a page of links to them."""
         path = link if isinstance(link, Path) else local_path(link)
         if path and not path.exists():
@@ -151,7 +151,7 @@ class Reader:
             link = str(path.resolve()) if path.is_dir() else path.resolve().as_uri()
         self.project.find_links.append(str(link))
 
-    def tie(self, name: str, source: Source) -> None:
+    def tie(self, name: str, source: TiedIndex) -> None:
         """Have a package come from this index, and be asked of no other."""
         sources = self.project.sources.setdefault(name, [])
         if all(known.marker and source.marker not in ("", known.marker) for known in sources):

@@ -14,7 +14,7 @@ from typing import NoReturn
 from urllib.parse import unquote
 
 from pinprobe.config.sources import pyproject
-from pinprobe.config.sources.reader import Place, Reader, text_of
+from pinprobe.config.sources.reader import FileLine, Reader, text_of
 from pinprobe.support.errors import BadInput
 from pinprobe.support.privacy import redact
 
@@ -52,7 +52,7 @@ OPTIONS = _Options()
 def read(reader: Reader, path: Path, constraint: bool = False) -> None:
     if reader.first_time(path, constraint):
         for number, text in _logical_lines(text_of(path)):
-            add(reader, text, Place(path, number, re.split(r"\s+--\w", text)[0]), constraint)
+            add(reader, text, FileLine(path, number, re.split(r"\s+--\w", text)[0]), constraint)
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -67,7 +67,7 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
         joined, first = "", number + 1
 
 
-def add(reader: Reader, text: str, place: Place, constraint: bool = False) -> None:
+def add(reader: Reader, text: str, place: FileLine, constraint: bool = False) -> None:
     """Take one line of a requirements file."""
     if option := PATH_OPTION.fullmatch(text):
         _follow(reader, option[1].lstrip("-")[0], option[2].strip("\"'"), place, constraint)
@@ -83,7 +83,7 @@ def add(reader: Reader, text: str, place: Place, constraint: bool = False) -> No
         reader.add(text, place, constraint)
 
 
-def _follow(reader: Reader, letter: str, value: str, place: Place, constraint: bool) -> None:
+def _follow(reader: Reader, letter: str, value: str, place: FileLine, constraint: bool) -> None:
     path = place.path.parent / Path(os.path.expandvars(value)).expanduser()
     if letter == "e":
         (add if re.search(r"(?<!file)://", value) else _local)(reader, value, place)
@@ -93,7 +93,7 @@ def _follow(reader: Reader, letter: str, value: str, place: Place, constraint: b
         raise BadInput(f"{place}: there is no file {path}. Check the path, or download it.")
 
 
-def _options(reader: Reader, text: str, package: str, place: Place) -> None:
+def _options(reader: Reader, text: str, package: str, place: FileLine) -> None:
     project = reader.project
     try:
         given = vars(OPTIONS.parse_args(shlex.split(os.path.expandvars(text))))
@@ -114,7 +114,7 @@ def _options(reader: Reader, text: str, package: str, place: Place) -> None:
         project.after_editing = "Then generate the file's hashes again."
 
 
-def _located(written: str, place: Place, package: bool = False) -> Path:
+def _located(written: str, place: FileLine, package: bool = False) -> Path:
     """pip takes a path from where it is run, which is the file's folder or one above it."""
     if written.startswith("file:"):
         written = unquote(re.sub("^file:(//)?", "", written))
@@ -124,7 +124,7 @@ def _located(written: str, place: Place, package: bool = False) -> Path:
     return next((p for p in found if not package or pyproject.is_installable(p)), paths[0])
 
 
-def _local(reader: Reader, text: str, place: Place) -> None:
+def _local(reader: Reader, text: str, place: FileLine) -> None:
     found = LOCAL.fullmatch(text)
     assert found
     name, extras, marker = found[1], found[2] or found[4] or "", found[5] or ""

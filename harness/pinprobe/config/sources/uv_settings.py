@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from packaging.utils import canonicalize_name
 
-from pinprobe.config.sources.reader import Place, Reader, toml_of
+from pinprobe.config.sources.reader import FileLine, Reader, toml_of
 from pinprobe.environments.index.settings import NO_INDEX
 from pinprobe.environments.uv import Uv, said
-from pinprobe.model.dependencies import Source
+from pinprobe.model.dependencies import TiedIndex
 from pinprobe.support.errors import BadInput
 
 FLAGS = (
@@ -66,11 +66,13 @@ class UvProject:
                     return [e for e in entries if _is_for(e, within)], folder / own.name
         return [], own
 
-    def index(self, name: str, marker: str) -> Source:
+    def index(self, name: str, marker: str) -> TiedIndex:
         for table, folder in ((self.own, self.folder), (self.settings, self.root)):
             for entry in (e for e in table.get("index", []) if e.get("name") == name):
                 flat = entry.get("format") == "flat"
-                return Source(url=as_url(entry["url"], folder), name=name, flat=flat, marker=marker)
+                return TiedIndex(
+                    url=as_url(entry["url"], folder), name=name, flat=flat, marker=marker
+                )
         raise BadInput(
             f"{self.folder / 'pyproject.toml'}: no index is named {name!r}. "
             "Add it as a [[tool.uv.index]]."
@@ -86,7 +88,7 @@ class UvProject:
 def read(reader: Reader, uv: UvProject) -> None:
     """Take the indexes that every package may come from, and the options."""
     project, settings = reader.project, uv.settings
-    place = Place(uv.root / ("uv.toml" if (uv.root / "uv.toml").is_file() else "pyproject.toml"))
+    place = FileLine(uv.root / ("uv.toml" if (uv.root / "uv.toml").is_file() else "pyproject.toml"))
     entries = [*settings.get("index", [])]
     entries += [{"url": url} for url in settings.get("extra-index-url", [])]
     entries += [{"url": url, "format": "flat"} for url in settings.get("find-links", [])]

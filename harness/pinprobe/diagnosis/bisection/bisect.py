@@ -172,5 +172,5 @@ def _shown(setting: Setting) -> str:
     return (
         "left out"
         if setting.value is None
-        else "= " * (setting.role == "variable") + str(_value(setting))
+        else ("= " if setting.role == "variable" else "") + str(_value(setting))
     )

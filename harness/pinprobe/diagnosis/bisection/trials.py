@@ -22,7 +22,7 @@ class Reply(Model):
     installed: bool = True
 
 
-class Journal(Model):
+class TrialJournal(Model):
     question: Question | None = None
     replies: dict[str, Reply] = {}
 
@@ -30,9 +30,9 @@ class Journal(Model):
 class TrialLog:
     def __init__(self, runner: CheckRunner, path: Path, say: Callable[[str], None]) -> None:
         self.runner, self.path, self.say = runner, path, say
-        self.journal = Journal()
+        self.journal = TrialJournal()
         with suppress(OSError, ValueError, BadInput):
-            self.journal = Journal.model_validate(
+            self.journal = TrialJournal.model_validate(
                 hidden_values.reveal(json.loads(path.read_bytes()))
             )
 

@@ -38,7 +38,7 @@ class CureSearch:
     def likely(self) -> Proved | None:
         """What is known to help with a finding like this one, which is worth trying first."""
         changes = known.keras_2(self.subject)
-        self.tried += ["Keras 2, as tf-keras."] * bool(changes)
+        self.tried += ["Keras 2, as tf-keras."] if changes else []
         # So that tf-keras doesn't bring a second TensorFlow with it.
         project = self.subject.pair.project or Dependencies()
         pair = self.subject.pair.model_copy(update={"project": project})
@@ -95,7 +95,7 @@ class CureSearch:
         if uses_xla or (loads and not (case and case.ops)):
             groups["XLA"] = [] if uses_xla else [tensorflow.NO_XLA]
         self.tried.append(f"TensorFlow's switches that could bear on it: {listing(list(groups))}.")
-        return screen(list(groups.values())).promising + [tensorflow.NO_XLA] * uses_xla
+        return screen(list(groups.values())).promising + ([tensorflow.NO_XLA] if uses_xla else [])
 
     def _on_cpu(self) -> list[Change]:
         ops = [op for op in self.located.ops if not op.startswith("_")]

@@ -156,7 +156,7 @@ class _Writer:
         arguments = {k: f"[{', '.join(v)}]" if k in listed else v[0] for k, v in given.items()}
         text = ", ".join(f"{key}={value}" for key, value in (arguments | step.attributes).items())
         name = f"y{len(self._calls) + 1}"
-        self._calls.append(f"{name} = " * bool(step.outputs) + f"tf.raw_ops.{step.op}({text})")
+        self._calls.append((f"{name} = " if step.outputs else "") + f"tf.raw_ops.{step.op}({text})")
         for n in range(len(step.outputs)):
             self._names[at, n] = f"{name}[{n}]" if step.indexed else name
 

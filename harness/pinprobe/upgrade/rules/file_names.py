@@ -13,7 +13,7 @@ import libcst as cst
 from libcst import matchers
 
 from pinprobe.upgrade.rules.calls import added, argument, called, without
-from pinprobe.upgrade.rules.rule import Code, SourceFile, rule
+from pinprobe.upgrade.rules.rule import ProjectCode, SourceFile, rule
 
 Text = cst.SimpleString | cst.FormattedString
 OLD_SUFFIX = re.compile(r"(\.(h5|hdf5|hd5|tf|keras|weights))*/?$")
@@ -59,7 +59,7 @@ def _last_text(node: cst.CSTNode, file: SourceFile, depth: int = 0) -> Text | No
     return _last_text(following, file, depth + 1) if following and depth < DEEPEST else None
 
 
-def _assigned(name: str, project: Code) -> Iterator[cst.BaseExpression]:
+def _assigned(name: str, project: ProjectCode) -> Iterator[cst.BaseExpression]:
     for file in project.files:
         for node in matchers.findall(file.module, matchers.Assign()):
             assert isinstance(node, cst.Assign)

@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from pinprobe.support import processes
-from pinprobe.upgrade.rules.rule import Code, Rule
+from pinprobe.upgrade.rules.rule import ProjectCode, Rule
 
 RUFF = ("check", "--isolated", "--no-cache", "--select=NPY001,NPY201", "--fix-only", "--quiet")
 
 
-def _fixed(code: Code) -> dict[str, str]:
+def _fixed(code: ProjectCode) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         paths = {name: Path(folder, f"{number}.py") for number, name in enumerate(code.texts)}
         for name, path in paths.items():

@@ -15,7 +15,7 @@ Rewrite = Callable[[Node, "SourceFile"], cst.CSTNode | None]
 
 
 @dataclass(frozen=True)
-class Code:
+class ProjectCode:
     """A project's Python, by file, and the lines that were running when it failed."""
 
     texts: Mapping[str, str]
@@ -33,7 +33,7 @@ class Rule:
     error: str | None
     """A pattern in the message of the break. It is None for a break that only changes results."""
     example: tuple[str, str]
-    apply: Callable[[Code], dict[str, str]]
+    apply: Callable[[ProjectCode], dict[str, str]]
 
     def fits(self, message: str) -> bool:
         return bool(self.error and re.search(self.error, message))
@@ -49,7 +49,7 @@ def rule(
     """
 
     def made(function: Rewrite[Node]) -> Rule:
-        def apply(code: Code) -> dict[str, str]:
+        def apply(code: ProjectCode) -> dict[str, str]:
             return {file.name: file.rewritten(kind, function) for file in code.files}
 
         summary = " ".join((function.__doc__ or "").split())
@@ -61,7 +61,7 @@ def rule(
 class SourceFile(cst.CSTTransformer):
     """One file, and what a rule may ask about the node that it is given."""
 
-    def __init__(self, name: str, project: Code) -> None:
+    def __init__(self, name: str, project: ProjectCode) -> None:
         super().__init__()
         self.name, self.project = name, project
         self._wrapper = MetadataWrapper(cst.parse_module(project.texts[name]))
