@@ -35,7 +35,7 @@ SCRIPT = """
     ],
 )
 def test_only_other_predictions_change_the_answer(ours, theirs, outcome, answer):
-    found = saved_models.judged(Kept("a.keras", "keras", ""), ours, theirs)
+    found = saved_models.judged(Kept("a.keras", "keras", "model-1/a.keras"), ours, theirs)
     row = Row(id="new", verdict="ok", upgrade=codes.upgrade("same-results", "current", None))
     add_remedy(row, Remedy(dates=[], saved_models=[found]))
     assert (row.upgrade.saved_models[0].outcome, row.upgrade.answer) == (outcome, answer)

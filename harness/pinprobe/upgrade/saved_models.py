@@ -56,7 +56,9 @@ def judged(kept: Kept, ours: Predicted, theirs: Predicted) -> SavedModel:
         return _unchecked(kept)
     if ours.error:
         advice = CONVERSIONS.get(kept.kind, REBUILD)
-        told = f"Files like today's {kept.name} will stop loading: {gist(ours.error)}. {advice}"
+        error = re.sub(rf"[^\s=]*{re.escape(kept.copy)}", lambda _: kept.name, ours.error)
+        why = gist(error).partition(". ")[0]
+        told = f"Files like today's {kept.name} will stop loading: {why}. {advice}"
         return SavedModel(file=kept.name, outcome="fails", summary=told)
     if len(ours.values) == len(theirs.values):
         allowed = ALLOWED * np.abs(theirs.values).max()

@@ -133,7 +133,7 @@ def _fix(row: Row, fix: Fix) -> Iterator[Block]:
     """Yield what the patch does, what running it gave, and how to apply it."""
     yield Text("With these changes, which were run and compared with today's results:", "lead")
     yield Bullets(fix.changes)
-    yield Text(fix.summary, "headline")
+    yield Text(f"With them: {fix.summary}", "headline")
     yield from few([*map(told, _distinct(fix.remaining)), *fix.notes], "difference")
     yield Text(
         "To apply them, which is only a start:" if fix.answer == "unsafe" else "To apply them:"
