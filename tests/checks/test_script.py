@@ -73,7 +73,7 @@ def test_a_fit_that_shuffles_only_once_is_noted():
     baseline = trace(at(9), compared(9), FitOrder("w.py", 9, True))
     found = judged("script", trace(at(9), FitOrder("w.py", 9, False)), baseline=baseline)
     assert found.cell.verdict == "ok"
-    assert "anew for each epoch on the baseline base, but not here" in found.differences[0]
+    assert "anew for each epoch on the baseline base, but not here" in found.warnings[0]
 
 
 def test_a_patch_that_either_side_could_not_make_forbids_ok():

@@ -23,6 +23,7 @@ class Judged:
     differences: list[str]
     shared: list[str]
     wrong_phases: set[str]
+    warnings: list[str]
 
 
 def worst_first(findings: list[Finding]) -> list[Finding]:
@@ -72,6 +73,7 @@ def judge_result(result: Result, baseline_changed: bool = False) -> Judged:
         [*(known.summary for known in judgement.known), *judgement.differences],
         judgement.shared,
         judgement.wrong_phases,
+        judgement.warnings,
     )
 
 

@@ -32,6 +32,8 @@ class Judgement:
     notes: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     """Notes on how the run differed from the user's own, or from a witness's, for the row."""
+    warnings: list[str] = field(default_factory=list)
+    """Notes that must be seen with the verdict."""
     shared: list[str] = field(default_factory=list)
     """What all pairs have, and so is the workload's. The top of the report shows it."""
     advice: list[str] = field(default_factory=list)

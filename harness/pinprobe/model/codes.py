@@ -221,6 +221,7 @@ OPEN_GAPS: dict[str, str] = {
 """Some of the work or its results went unseen. Each forbids `ok` and `safe`."""
 
 LIMITS: dict[str, str] = {
+    "allowed-writes-not-compared": "What it wrote in {paths:list} was not compared.",
     "crash-not-confirmed": (
         "A plain run did not get as far in {seconds:duration}, so the crash was seen only in the "
         "shortened run."

@@ -51,6 +51,8 @@ def judge_pair(pair: Pair, state: State, present: Present, peers: Sequence[Row] 
         row.speed += judged.speed
         row.notes += [note for note in judged.differences if note not in row.notes]
         row.shared += judged.shared
+        for warning in [each for each in judged.warnings if each not in row.warnings]:
+            row.warn(warning)
     _imports(row, state, results)
     _idleness(row, pair, results)
     if problem and not problem.incomplete and problem.cause != "other-platform":

@@ -43,7 +43,7 @@ def judge(result: Result) -> Judgement:
         _coverage(result, side, compared, reached, judgement)
     left = leaving.judge(result, judgement, _how)
     conventions.explain(result, judgement)
-    judgement.differences += _other_orders(result)
+    judgement.warnings += _other_orders(result)
     if cuts := result.subject.of(Shortened):
         told = "; ".join(f"at {_where(result, (cut.file, cut.line))}, {cut.text}" for cut in cuts)
         judgement.differences.append(f"The script was shortened: {told}. {HIDES}")
@@ -125,7 +125,7 @@ def _baselines_faults(result: Result, judgement: Judgement) -> set[Place]:
 
 
 def _other_orders(result: Result) -> Iterator[str]:
-    """Yield a note where `fit` shuffles once on one side, and for each epoch on the other.
+    """Yield a warning where `fit` shuffles once on one side, and for each epoch on the other.
 
     It is no finding, since either way each epoch gets all the data in a random order.
     """

@@ -57,6 +57,9 @@ def measure(sides: Sides) -> Traces:
     if drawn := sorted({n for seen in observed["subject"].values() for n in seen.unshared}):
         gap = Gap("later-draws-differ", {"names": drawn})
         found["subject"] = found["subject"].plus([gap])
+    if sides.workload and sides.workload.allow_write:
+        gap = Gap("allowed-writes-not-compared", {"paths": sides.workload.allow_write})
+        found["subject"] = found["subject"].plus([gap])
     found["subject"] = plain.confirmed(sides, found["subject"]).plus(_sources(sides, found))
     return Traces(**found)
 
