@@ -6,12 +6,12 @@ from pinprobe.checks.ops.judge import judge
 from pinprobe.checks.ops.record import Stopped
 from pinprobe.model import codes
 from pinprobe.model.record import Failure, Result, Trace
-from pinprobe.worker.backends.ops.events import Deviation, Probed, Saved
+from pinprobe.worker.backends.ops.events import OpDeviation, Probed, Saved
 from pinprobe.worker.protocol import Runtime
 
 
 def gap(error, dtype="float32", mode="graph", direction="forward", **more):
-    return Deviation(
+    return OpDeviation(
         dtype=dtype, mode=mode, direction=direction, shape="4x8 8", error=error, **more
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pinprobe.diagnosis.bug_report import anonymous
-from pinprobe.diagnosis.cures.change import Change
+from pinprobe.diagnosis.cures.change import CureChange
 from pinprobe.diagnosis.localise import frame
 from pinprobe.diagnosis.reduce import whole
 from pinprobe.model.diagnosis import Cure
@@ -85,6 +85,6 @@ def test_a_cure_has_no_nulls():
 
 
 def test_a_cure_says_where_its_shell_lines_end_and_its_python_begins():
-    lines = Change("Both.", env={"A": "1"}, code="tf.b()").lines()
+    lines = CureChange("Both.", env={"A": "1"}, code="tf.b()").lines()
     assert [line.split()[0] for line in lines] == ["export", "#", "import", "tf.b()"]
-    assert Change("Only code.", code="tf.b()").lines() == ["import tensorflow as tf", "tf.b()"]
+    assert CureChange("Only code.", code="tf.b()").lines() == ["import tensorflow as tf", "tf.b()"]

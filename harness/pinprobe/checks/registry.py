@@ -23,15 +23,15 @@ def register(check: Check) -> None:
     CHECKS[check.name] = check
 
 
-register(links.Links())
-register(numerics.Numerics())
-register(script.Script())
+register(links.LinksCheck())
+register(numerics.NumericsCheck())
+register(script.ScriptCheck())
 register(tests.Tests())
-register(convergence.Convergence())
-register(ops.Ops())
-register(speed.Speed())
-register(memory.Memory())
-register(replicas.Replicas())
+register(convergence.ConvergenceCheck())
+register(ops.OpsCheck())
+register(speed.SpeedCheck())
+register(memory.MemoryCheck())
+register(replicas.ReplicasCheck())
 
 
 def applicable(names: Collection[str], workloads: Sequence[Workload]) -> list[str]:

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.diagnosis.bisection.bisect import bisect
-    from pinprobe.report.render.progress import Progress
+    from pinprobe.report.render.progress import ProgressDisplay
     from pinprobe.runner.plan import make_plan
     from pinprobe.support.errors import BadInput
     from pinprobe.support.text import printable
@@ -30,7 +30,7 @@ def execute(args: argparse.Namespace) -> int:
         raise BadInput(f"GOOD and BAD are both {args.good!r}. Name two different pairs.")
     pairs = [args.good, args.bad]
     options = replace(shared.probing_options(args), matrix=args.matrix, pairs=pairs)
-    boundary = bisect(make_plan(options), options, Progress())
+    boundary = bisect(make_plan(options), options, ProgressDisplay())
     if args.json:
         print(boundary.model_dump_json(indent=1))
     else:

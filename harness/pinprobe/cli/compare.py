@@ -77,7 +77,7 @@ def _folder(text: str) -> Path:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.schema import WorkloadTable
     from pinprobe.diagnosis.stopping import interruptible
-    from pinprobe.report.render.progress import Progress
+    from pinprobe.report.render.progress import ProgressDisplay
     from pinprobe.runner import compare, pipeline
     from pinprobe.runner.plan import Options, make_plan
     from pinprobe.runner.session import open_session
@@ -95,7 +95,7 @@ def execute(args: argparse.Namespace) -> int:
     args.out = args.out or ownership.default_folder(Path(), names)
     store.require_writable(args.out.absolute())
     ownership.require_ours(args.out, names)
-    progress, key = Progress(), "module" if args.module else "path"
+    progress, key = ProgressDisplay(), "module" if args.module else "path"
     if misplaced := [word for word in words[1:] if word.partition("=")[0] in ("--to", "--from")]:
         progress.say(f"{misplaced[0]} goes to the script. For compare, put it before {words[0]}.")
     allowed = {"allow_network": args.allow_network, "allow_write": args.allow_write}

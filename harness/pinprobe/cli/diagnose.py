@@ -27,12 +27,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.diagnosis import wording
     from pinprobe.diagnosis.diagnose import diagnose
-    from pinprobe.report.render.progress import Progress
+    from pinprobe.report.render.progress import ProgressDisplay
     from pinprobe.runner.plan import make_plan
     from pinprobe.support.text import printable
 
     options = replace(shared.probing_options(args), matrix=args.matrix, pairs=[args.id])
-    found = diagnose(make_plan(options), options, Progress(), not args.no_cures, args.with_data)
+    found = diagnose(
+        make_plan(options), options, ProgressDisplay(), not args.no_cures, args.with_data
+    )
     if args.json:
         print(found.model_dump_json(indent=1))
     else:

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from pinprobe.config.schema import WorkloadTable
-    from pinprobe.report.render.progress import Progress
+    from pinprobe.report.render.progress import ProgressDisplay
     from pinprobe.runner import pipeline
     from pinprobe.runner.doctor import examine
 
@@ -40,6 +40,6 @@ def execute(args: argparse.Namespace) -> int:
             raise BadInput("Arguments after -- are for one script. Name it with --workload or -m.")
         path = next(iter(args.workload), None)
         tables = [WorkloadTable(path=path, module=args.module, args=args.arguments)]
-    report = examine(args.python, options, Progress(), tables)
+    report = examine(args.python, options, ProgressDisplay(), tables)
     shared.show(report, args, args.out)
     return pipeline.exit_code(report.pairs, args.strict)

@@ -48,8 +48,10 @@ def execute(args: argparse.Namespace) -> int:
         print(json.dumps({"written": written, "kept": kept}))
         return 0
     lines = [f"Wrote {name}." for name in written]
-    lines += [f"Every pair gets the packages of {found.source}."] * bool(found.source)
-    lines += [f"The workload is {found.script}."] * bool(found.script)
+    if found.source:
+        lines.append(f"Every pair gets the packages of {found.source}.")
+    if found.script:
+        lines.append(f"The workload is {found.script}.")
     lines += filter(None, [found.trouble])
     lines += [f"{name} already exists, and is unchanged." for name in kept]
     if str(noxfile) in kept:

@@ -40,7 +40,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from pinprobe.report.render.progress import Progress
+    from pinprobe.report.render.progress import ProgressDisplay
     from pinprobe.runner import pipeline
     from pinprobe.runner.plan import make_plan
 
@@ -55,5 +55,5 @@ def execute(args: argparse.Namespace) -> int:
         jobs=args.jobs,
     )
     plan = make_plan(options)
-    report = pipeline.run(plan, options, Progress())
+    report = pipeline.run(plan, options, ProgressDisplay())
     return shared.conclude(report, args, plan.out, {pair.id for pair in plan.pairs})

@@ -155,7 +155,7 @@ def conclude(
     report: "Report", args: argparse.Namespace, out: Path, only: set[str] | None = None
 ) -> int:
     """Show the report, and return the exit code for the pairs in `only`."""
-    from pinprobe.report.render.progress import Progress
+    from pinprobe.report.render.progress import ProgressDisplay
     from pinprobe.runner import pipeline
 
     rows = [row for row in report.pairs if only is None or row.id in only]
@@ -163,5 +163,5 @@ def conclude(
     platforms = args.require_platform
     strict = args.strict or bool(platforms)
     for failure in pipeline.strict_failures(rows, platforms) if strict else []:
-        Progress().say(f"--strict: {failure}")
+        ProgressDisplay().say(f"--strict: {failure}")
     return pipeline.exit_code(rows, strict, platforms)

@@ -48,11 +48,11 @@ Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Several = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
-class Shared(Table):
+class Shared(TomlTable):
     id: Text | None = Field(None, description="In a grid of several pairs, their ids' prefix.")
     note: Text | None = Field(None, description="Shown with the pair's results.")
     backend: Backend = Field("tensorflow", description="What Keras runs on.")
@@ -82,7 +82,7 @@ class GridTable(Shared):
     python: Several = []
 
 
-class WorkloadTable(Table):
+class WorkloadTable(TomlTable):
     path: Text | None = None
     module: Text | None = Field(None, description="In place of `path`: run as `python -m` would.")
     installed: bool = Field(False, description="The module is one of the pair's packages.")
@@ -101,7 +101,7 @@ class WorkloadTable(Table):
         return self
 
 
-class MatrixFile(Table):
+class MatrixFile(TomlTable):
     """The pairs that pinprobe probes, and how."""
 
     baseline: Name | None = Field(None, description="Default: the first pair that can run here.")

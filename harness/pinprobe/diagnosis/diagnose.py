@@ -23,7 +23,7 @@ from pinprobe.model.diagnosis import Boundary, Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.report import Finding, Row
 from pinprobe.report.collector import diagnosis_folder
-from pinprobe.report.render.progress import Progress
+from pinprobe.report.render.progress import ProgressDisplay
 from pinprobe.runner import pipeline
 from pinprobe.runner.plan import Options, Plan
 from pinprobe.runner.session import Session, open_session
@@ -42,7 +42,11 @@ def folder_of(plan: Plan, pair: Pair) -> Path:
 
 
 def diagnose(
-    plan: Plan, options: Options, progress: Progress, cures: bool = True, with_data: bool = False
+    plan: Plan,
+    options: Options,
+    progress: ProgressDisplay,
+    cures: bool = True,
+    with_data: bool = False,
 ) -> Diagnosis:
     system.require_supported()
     ownership.require_ours(folder_of(plan, plan.pairs[0]), ownership.DIAGNOSIS)
@@ -55,7 +59,7 @@ def diagnose(
 
 
 def _diagnose(
-    session: Session, findings: Findings, progress: Progress, cures: bool, with_data: bool
+    session: Session, findings: Findings, progress: ProgressDisplay, cures: bool, with_data: bool
 ) -> Diagnosis:
     (pair,) = findings.plan.pairs
     row = findings.probed(session, pair, progress)
@@ -83,7 +87,7 @@ def _nothing(row: Row) -> str:
 
 
 def subject_of(
-    session: Session, findings: Findings, row: Row, finding: Finding, progress: Progress
+    session: Session, findings: Findings, row: Row, finding: Finding, progress: ProgressDisplay
 ) -> Subject:
     (pair,), folder = findings.plan.pairs, folder_of(findings.plan, findings.plan.pairs[0])
     baseline, target, lock = session.baseline(pair), None, None

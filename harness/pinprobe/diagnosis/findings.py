@@ -10,7 +10,7 @@ from pinprobe.diagnosis.trial import Question
 from pinprobe.model.job import Pair, Workload
 from pinprobe.model.report import Finding, Row
 from pinprobe.report.collector import collect
-from pinprobe.report.render.progress import Progress
+from pinprobe.report.render.progress import ProgressDisplay
 from pinprobe.runner import pipeline
 from pinprobe.runner.job import Job
 from pinprobe.runner.plan import Options, Plan, slots
@@ -48,7 +48,7 @@ class Findings:
             )
         ]
 
-    def probed(self, session: Session, pair: Pair, progress: Progress) -> Row:
+    def probed(self, session: Session, pair: Pair, progress: ProgressDisplay) -> Row:
         """Run the checks that have no result yet, until one finds something."""
         row = self.row(pair)
         done = {(cell.check, cell.workload) for cell in row.cells if cell.date}

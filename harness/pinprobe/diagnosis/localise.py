@@ -8,7 +8,7 @@ from pathlib import Path
 from pinprobe.checks import plugin
 from pinprobe.checks.sides import Targets
 from pinprobe.diagnosis import reproducer
-from pinprobe.diagnosis.reduce.case import SYMPTOMS, Case
+from pinprobe.diagnosis.reduce.case import SYMPTOMS, ReducedCase
 from pinprobe.diagnosis.reduce.evaluation import Evaluator, Fault
 from pinprobe.diagnosis.reduce.search import MOST_OPS, Search
 from pinprobe.diagnosis.reproducer import Ran, Reproducer
@@ -81,7 +81,7 @@ def _reduce(subject: Subject, good: GoodSide | None, with_data: bool, located: L
         plugin_ops=subject.row.plugin_ops,
         with_data=with_data,
     )
-    tried: set[Case] = set()
+    tried: set[ReducedCase] = set()
     backend = subject.pair.backend if search.evaluator.keras_only else None
     env = {key: value for key, value in public(subject.pair.env).items() if value != HIDDEN}
     for fault in search.faults():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pinprobe.checks.registry import CHECKS
-from pinprobe.diagnosis.cures.change import Change
+from pinprobe.diagnosis.cures.change import CureChange
 from pinprobe.diagnosis.trial import CheckRunner, Question, Trial
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
@@ -37,7 +37,7 @@ class Subject:
     def has_plugin(self) -> bool:
         return self.pair.plugin is not None or bool(self.row.plugin_ops)
 
-    def trial(self, change: Change, target: Target) -> Trial:
+    def trial(self, change: CureChange, target: Target) -> Trial:
         """One control serves all cures that can't move its results, which halves the processes."""
         shared = self.finding.blames == "plugin" and not CHECKS[self.question.check].timed
         shared &= change.same_results and not change.pins

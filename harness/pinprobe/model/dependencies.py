@@ -7,7 +7,7 @@ from pydantic import Field
 from pinprobe.model.base import Model
 
 
-class Line(Model):
+class RequirementLine(Model):
     """One requirement of a project."""
 
     name: str
@@ -50,7 +50,7 @@ class Dependencies(Model):
     source: str = ""
     """The name of the file or environment."""
     folder: str = ""
-    lines: list[Line] = []
+    lines: list[RequirementLine] = []
     local: list[Local] = []
     code: str = ""
     """A digest of the local packages' code."""

@@ -41,7 +41,7 @@ class LinkReport(Model):
         return f"The plugin can't find {listed} (read from the binaries, not run)."
 
 
-class Cell(LinkReport):
+class GridCell(LinkReport):
     tensorflow: str
     plugin: str
     """The two versions."""
@@ -56,5 +56,5 @@ class Cell(LinkReport):
 
 class Grid(Model):
     platform: Platform
-    cells: list[Cell]
+    cells: list[GridCell]
     """Row by row: each TensorFlow against every plugin."""

@@ -11,7 +11,7 @@ from pinprobe.model.job import Pair
 from pinprobe.model.links import LinkReport
 from pinprobe.model.record import Peer, Result
 from pinprobe.model.report import Cell, Finding, Row
-from pinprobe.store.present import Present, Slot, State
+from pinprobe.store.present import PairState, Present, Slot
 from pinprobe.support.privacy import hide, public, scrub_prose
 from pinprobe.support.units import listing
 from pinprobe.worker.protocol import Described
@@ -36,7 +36,7 @@ def bare_row(pair: Pair, reason: str | None = None) -> Row:
     )
 
 
-def judge_pair(pair: Pair, state: State, present: Present, peers: Sequence[Row] = ()) -> Row:
+def judge_pair(pair: Pair, state: PairState, present: Present, peers: Sequence[Row] = ()) -> Row:
     """Return a pair's row. `peers` are this machine's other rows, each judged without peers."""
     row = bare_row(pair)
     problem = state.latest.problem
@@ -92,7 +92,7 @@ def _peers(result: Result, rows: Sequence[Row]) -> list[Peer]:
     ]
 
 
-def _describe(row: Row, state: State, results: list[Result]) -> None:
+def _describe(row: Row, state: PairState, results: list[Result]) -> None:
     record, lock = state.built, state.built.lock
     row.machine, row.links = record.machine, state.links
     row.env, row.shell = row.env | record.variables, record.variables
@@ -128,7 +128,7 @@ def _describe(row: Row, state: State, results: list[Result]) -> None:
         )
 
 
-def _imports(row: Row, state: State, results: list[Result]) -> None:
+def _imports(row: Row, state: PairState, results: list[Result]) -> None:
     """Keep one finding for the import: that of a real import, or else that of the binaries."""
     failed = [finding for finding in row.findings if finding.kind == "wont-load"]
     row.findings = [f for f in row.findings if f.kind != "wont-load"] + failed[:1]
@@ -181,7 +181,7 @@ def _idleness(row: Row, pair: Pair, results: list[Result]) -> None:
         row.findings.append(codes.finding("plugin-does-nothing", blames="plugin", **fields))
 
 
-def _conclude(row: Row, state: State) -> None:
+def _conclude(row: Row, state: PairState) -> None:
     problem = state.latest.problem
     ran = [cell for cell in row.cells if not is_static(cell.check)]
     undecided = [cell for cell in ran if cell.verdict == "inconclusive"]

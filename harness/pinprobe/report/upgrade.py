@@ -9,7 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from pinprobe.checks.registry import CHECKS, FOR_AN_UPGRADE
 from pinprobe.environments.releases import BUILDS
 from pinprobe.model import codes
-from pinprobe.model.dependencies import Dependencies, Edit, Line
+from pinprobe.model.dependencies import Dependencies, Edit, RequirementLine
 from pinprobe.model.report import Cell, Finding, Remedy, Row, Upgrade
 from pinprobe.report.recommend import SERIOUS, WRONG_RESULTS
 from pinprobe.support.units import duration, size
@@ -200,7 +200,7 @@ def _pinned(name: str, row: Row, like: str, written: str) -> str:
     return name + (f"[{extras}]" if extras else "") + pin + (marker[0] if marker else "")
 
 
-def _applies(line: Line, row: Row) -> bool:
+def _applies(line: RequirementLine, row: Row) -> bool:
     mac = row.platform == "macos-arm64"
     place = {
         "sys_platform": "darwin" if mac else "linux",

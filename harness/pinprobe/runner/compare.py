@@ -3,7 +3,7 @@
 from pinprobe.checks.registry import FOR_AN_UPGRADE
 from pinprobe.model.report import Report
 from pinprobe.report.document.outline import first_answers
-from pinprobe.report.render.progress import Progress
+from pinprobe.report.render.progress import ProgressDisplay
 from pinprobe.runner import pipeline, scheduler
 from pinprobe.runner.job import Job
 from pinprobe.runner.plan import Plan
@@ -11,7 +11,7 @@ from pinprobe.runner.session import Session
 from pinprobe.store import records as store
 
 
-def run(plan: Plan, session: Session, progress: Progress) -> Report:
+def run(plan: Plan, session: Session, progress: ProgressDisplay) -> Report:
     run_id, listener = store.new_run_id(), progress.listener
     jobs = [Job(session, p, plan.slots[p.id], plan.out, run_id, listener) for p in plan.pairs]
     scheduler.resolve(jobs)

@@ -8,7 +8,7 @@ from pinprobe.config.matrix import Matrix
 from pinprobe.config.schema import MatrixFile, WorkloadTable
 from pinprobe.environments.existing import inspect
 from pinprobe.model.report import Report
-from pinprobe.report.render.progress import Progress
+from pinprobe.report.render.progress import ProgressDisplay
 from pinprobe.runner import pipeline, scheduler
 from pinprobe.runner.job import Job
 from pinprobe.runner.plan import Options, make_plan
@@ -22,7 +22,7 @@ from pinprobe.support import system
 def examine(
     python: str | None,
     options: Options,
-    progress: Progress,
+    progress: ProgressDisplay,
     workloads: Sequence[WorkloadTable] = (),
 ) -> Report:
     """Nothing is kept, unless `options.out` names a folder."""

@@ -13,7 +13,7 @@ from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.report import Report, Row
 from pinprobe.report.collector import collect, present_of
 from pinprobe.report.render import outputs
-from pinprobe.report.render.progress import Progress
+from pinprobe.report.render.progress import ProgressDisplay
 from pinprobe.report.rows import judge_pair, needs_peers
 from pinprobe.runner import cluster, scheduler
 from pinprobe.runner.cluster.messages import Work
@@ -28,7 +28,7 @@ from pinprobe.support import system
 from pinprobe.support.errors import BadInput, Incomplete
 
 
-def run(plan: Plan, options: Options, progress: Progress) -> Report:
+def run(plan: Plan, options: Options, progress: ProgressDisplay) -> Report:
     if options.scheduler is not None:
         return _run_on_cluster(plan, options.scheduler, plan.settings.jobs, progress)
     system.require_supported()
@@ -43,7 +43,7 @@ def run(plan: Plan, options: Options, progress: Progress) -> Report:
         return conclude(plan, session, progress)
 
 
-def conclude(plan: Plan, session: Session, progress: Progress) -> Report:
+def conclude(plan: Plan, session: Session, progress: ProgressDisplay) -> Report:
     """Publish the report, and again if its sound pairs had first to be timed against each other."""
     report = publish(plan.matrix, plan.out)
     wanted = report.recommendation.to_time
@@ -60,7 +60,7 @@ def conclude(plan: Plan, session: Session, progress: Progress) -> Report:
     return publish(plan.matrix, plan.out)
 
 
-def _run_on_cluster(plan: Plan, address: str, at_once: int, progress: Progress) -> Report:
+def _run_on_cluster(plan: Plan, address: str, at_once: int, progress: ProgressDisplay) -> Report:
     cluster.require_usable(address)
     progress.announce(plan.pairs, plan.settings)
     work = Work(
@@ -82,11 +82,11 @@ def _run_on_cluster(plan: Plan, address: str, at_once: int, progress: Progress) 
     return publish(plan.matrix, plan.out, missed=missed)
 
 
-def _interim(plan: Plan, progress: Progress) -> None:
+def _interim(plan: Plan, progress: ProgressDisplay) -> None:
     progress.interim(publish(plan.matrix, plan.out, running=True))
 
 
-def _tell_verdict(plan: Plan, progress: Progress, job: Job) -> None:
+def _tell_verdict(plan: Plan, progress: ProgressDisplay, job: Job) -> None:
     if not job.record.results:
         return
     present = present_of(plan.matrix)

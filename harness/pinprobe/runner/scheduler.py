@@ -24,7 +24,7 @@ INSTALLS_AT_ONCE = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class ScheduledCheck:
     job: Job
     check: Check
     workload: Workload | None
@@ -39,7 +39,7 @@ class Step:
         own = self.check.own_worker or self.check.runs_on == "wheels"
         return self.job.pair.id, group_of(self.workload), self.check.name if own else ""
 
-    def must_follow(self, other: "Step") -> bool:
+    def must_follow(self, other: "ScheduledCheck") -> bool:
         """Return whether the other step's result decides if this one is worth running."""
         same = other.job is self.job and other.workload == self.workload
         return same and self.check.needs_right_results and not other.check.needs_right_results
@@ -79,7 +79,7 @@ class _Scheduler:
         self.pending = [step for step in _ordered(self.jobs, room) if only(step.check)]
         # Another call may do the checks that this one leaves, in the same workers.
         self.does_all = all(only(check) for job in jobs for check in job.checks)
-        self.running: list[Step] = []
+        self.running: list[ScheduledCheck] = []
         self.seconds: defaultdict[tuple[str, str | None], list[float]] = defaultdict(list)
         more = more_follows_the_first(job.record for job in jobs)
         self.first_verdicts = [first_verdicts] if more else []
@@ -127,7 +127,7 @@ class _Scheduler:
                 else None
             )
 
-    def _take(self) -> Step | None:
+    def _take(self) -> ScheduledCheck | None:
         with self.changed:
             while self.pending and not self.session.stop.is_set():
                 busy = {step.queue for step in self.running}
@@ -139,11 +139,11 @@ class _Scheduler:
                 self.changed.wait(0.2)
         return None
 
-    def _is_ready(self, step: Step) -> bool:
+    def _is_ready(self, step: ScheduledCheck) -> bool:
         others = itertools.chain(self.running, self.pending)
         return step.job.built.is_set() and not any(map(step.must_follow, others))
 
-    def _close_unneeded(self, left: list[Step]) -> None:
+    def _close_unneeded(self, left: list[ScheduledCheck]) -> None:
         needed: set[tuple[str, str, str]] = set()
         for job in {step.job for step in left if step.job.target}:
             steps = [step for step in left if step.job is job]
@@ -173,7 +173,7 @@ class _Scheduler:
             jobs = [job for job in jobs if job.pair.id in named and len(jobs) > 1]
         return {environment_of(job.target) for job in jobs if job.target}
 
-    def _estimate(self, left: list[Step]) -> float:
+    def _estimate(self, left: list[ScheduledCheck]) -> float:
         usual = fmean(seconds for taken in list(self.seconds.values()) for seconds in taken)
         total = sum(fmean(self.seconds.get(step.slot) or [usual]) for step in left)
         return total / self.session.settings.jobs
@@ -185,14 +185,16 @@ def _by_baseline(jobs: Sequence[Job]) -> list[Job]:
     return sorted(jobs, key=lambda job: baselines.index(job.pair.baseline))
 
 
-def _ordered(jobs: Sequence[Job], room: int) -> Iterator[Step]:
+def _ordered(jobs: Sequence[Job], room: int) -> Iterator[ScheduledCheck]:
     """Yield the steps in batches whose workers fit in the pool together."""
-    groups: defaultdict[str, list[list[Step]]] = defaultdict(list)
+    groups: defaultdict[str, list[list[ScheduledCheck]]] = defaultdict(list)
     for job in jobs:
-        steps = [Step(job, check, w) for check in job.checks for w in job.workloads(check)]
+        steps = [
+            ScheduledCheck(job, check, w) for check in job.checks for w in job.workloads(check)
+        ]
         for group in dict.fromkeys(step.queue[1] for step in steps):
             groups[group].append([step for step in steps if step.queue[1] == group])
-    batch: list[Step] = []
+    batch: list[ScheduledCheck] = []
     workers = on_device = 0
     for steps in (steps for group in groups.values() for steps in group):
         job = steps[0].job
@@ -207,7 +209,7 @@ def _ordered(jobs: Sequence[Job], room: int) -> Iterator[Step]:
     yield from sorted(batch, key=_urgency)
 
 
-def _urgency(step: Step) -> tuple[bool, bool, bool]:
+def _urgency(step: ScheduledCheck) -> tuple[bool, bool, bool]:
     """The first check, then the longest queues. Checks with workers of their own fill the gaps."""
     later = not step.check.first
     return later, step.check.own_worker, later and not step.job.pair.plugin

@@ -29,7 +29,7 @@ class Present:
 
 
 @dataclass
-class State:
+class PairState:
     """One pair on one machine, gathered from all of its runs."""
 
     latest: Record
@@ -50,7 +50,7 @@ def current(records: list[Record], present: Present) -> list[Record]:
     ]
 
 
-def gather(records: list[Record], present: Present) -> State:
+def gather(records: list[Record], present: Present) -> PairState:
     """A run replaces only what it attempted. Records are oldest first."""
     latest = records[-1]
     built = next((record for record in reversed(records) if record.lock), latest)
@@ -67,7 +67,7 @@ def gather(records: list[Record], present: Present) -> State:
         elif slot not in results or _was_skipped(results[slot]) or not _was_skipped(result):
             results[slot] = result
     known = [r.links for r in alike if r.links and r.links.loads is not None]
-    return State(
+    return PairState(
         latest=latest,
         results=results,
         unfinished=[slot for slot in latest.planned if slot not in [*results, *outdated]],

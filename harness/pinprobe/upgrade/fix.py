@@ -16,7 +16,7 @@ from pinprobe.model.diagnosis import Diagnosis
 from pinprobe.model.job import Pair
 from pinprobe.model.report import Fix, Remedy, Report, Row, SavedModel
 from pinprobe.report.collector import REMEDY
-from pinprobe.report.render.progress import Progress
+from pinprobe.report.render.progress import ProgressDisplay
 from pinprobe.runner import pipeline
 from pinprobe.runner.plan import Options, Plan
 from pinprobe.runner.session import Session
@@ -29,7 +29,7 @@ from pinprobe.upgrade.sources import Sources
 from pinprobe.upgrade.trial import Trials
 
 
-def mend(report: Report, plan: Plan, session: Session, progress: Progress) -> Report:
+def mend(report: Report, plan: Plan, session: Session, progress: ProgressDisplay) -> Report:
     """Return the report again, with each candidate's fix and what becomes of saved models."""
     (today, *candidates), found = report.pairs, False
     for row in candidates:
@@ -50,7 +50,7 @@ def mend(report: Report, plan: Plan, session: Session, progress: Progress) -> Re
 
 
 def _saved_models(
-    pair: Pair, today: Row, plan: Plan, session: Session, progress: Progress
+    pair: Pair, today: Row, plan: Plan, session: Session, progress: ProgressDisplay
 ) -> list[SavedModel]:
     """Try today's saved models, where the script saves any and the candidate has another Keras."""
     (workload,) = plan.settings.workloads
@@ -62,7 +62,7 @@ def _saved_models(
 
 
 def _search(
-    remedy: Remedy, row: Row, today: Row, plan: Plan, session: Session, progress: Progress
+    remedy: Remedy, row: Row, today: Row, plan: Plan, session: Session, progress: ProgressDisplay
 ) -> Pair:
     """Fill in the remedy, and return the candidate with the pins that got furthest."""
     assert row.upgrade and row.upgrade.finding
@@ -126,7 +126,9 @@ def _proved(best: Mending, asked: Pair, trials: Trials, path: Path) -> Fix:
     )
 
 
-def _offer_keras_2(findings: Findings, row: Row, session: Session, progress: Progress) -> None:
+def _offer_keras_2(
+    findings: Findings, row: Row, session: Session, progress: ProgressDisplay
+) -> None:
     """Store staying on Keras 2 as the row's diagnosis, if the failed check passes with it."""
     assert row.upgrade and row.upgrade.finding
     with suppress(NoEnvironment):

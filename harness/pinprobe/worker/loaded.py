@@ -11,7 +11,7 @@ from .backends import backend, keras
 from .backends.keras.gradients import GradientRecorder
 from .data import draws
 from .data.cutting import is_table
-from .data.sources import Source
+from .data.sources import DataSource
 from .protocol import Described, ExecutedOp, Note, Placement, StoppedAtFit
 from .sites import Site
 from .state import State
@@ -49,7 +49,7 @@ class Steps(Loaded):
     """The step form."""
 
 
-class Training(Loaded):
+class LoadedModel(Loaded):
     """The Keras form, or what a script gave to `fit`."""
 
     def __init__(self, module: Any, drew: set[str], model: Any, make_data: Any) -> None:
@@ -66,15 +66,15 @@ class Training(Loaded):
         self._state: State | None = None
         self._draws_before = draws.settings.made
 
-    def source(self, batch_size: int | None = None) -> Source:
+    def source(self, batch_size: int | None = None) -> DataSource:
         """The data, made anew where the workload can do that."""
         if self._arrays is not None:
-            return Source(self._arrays, batch_size or self.batch_size)
+            return DataSource(self._arrays, batch_size or self.batch_size)
         draws.seed()
         sized = batch_size is not None and self.rebatches
         data = self.make_data(batch_size=batch_size) if sized else self.make_data()
         self._arrays = data if is_table(data) else None  # Reading doesn't use these up.
-        return Source(data, batch_size or self.batch_size).rewound()
+        return DataSource(data, batch_size or self.batch_size).rewound()
 
     @property
     def state(self) -> State:

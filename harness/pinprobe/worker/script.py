@@ -39,7 +39,7 @@ def execute(path: Path, name: str, as_module: str | None = None) -> types.Module
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
     if as_module:
-        full = as_module + ".__main__" * (path.stem == "__main__")
+        full = f"{as_module}.__main__" if path.stem == "__main__" else as_module
         module.__spec__ = importlib.util.find_spec(full)  # This imports its packages.
         module.__package__ = full.rpartition(".")[0]
     filename = str(path)

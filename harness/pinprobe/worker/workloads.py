@@ -16,7 +16,7 @@ from .backends.keras import hooks
 from .data import draws
 from .data.cutting import is_table
 from .data.sources import replayable
-from .loaded import Loaded, Steps, Training
+from .loaded import Loaded, LoadedModel, Steps
 from .own_loop import OwnLoop, Step
 from .protocol import Described, Skipped, Spent, WorkloadFile
 from .task import Task, Unusable, endings
@@ -58,7 +58,9 @@ def use(
             workload: Loaded = Steps(module, drew)
         else:
             with scope(module):
-                workload = Training(module, drew, _compiled(module.build_model()), module.make_data)
+                workload = LoadedModel(
+                    module, drew, _compiled(module.build_model()), module.make_data
+                )
     start(workload)
 
 
@@ -121,10 +123,10 @@ def _compiled(model: Any) -> Any:
     return model
 
 
-def _from_fit(model: Any, given: dict[str, Any], drew: set[str]) -> Training:
+def _from_fit(model: Any, given: dict[str, Any], drew: set[str]) -> LoadedModel:
     x = given.get("x")
     data = (x, given.get("y"), given.get("sample_weight")) if is_table(x) else x
-    training = Training(sys.modules["__main__"], drew, model, replayable(data))
+    training = LoadedModel(sys.modules["__main__"], drew, model, replayable(data))
     training.is_script = True
     training.batch_size = given.get("batch_size", 32)
     training.arguments = {name: given[name] for name in KEPT_ARGUMENTS if name in given}

@@ -14,7 +14,7 @@ from pinprobe.worker.tasks.script import leaving
 
 
 def changes():
-    return [view.Change("created", path.name) for path in sorted(Path().iterdir())]
+    return [view.FileChange("created", path.name) for path in sorted(Path().iterdir())]
 
 
 def emit(event):

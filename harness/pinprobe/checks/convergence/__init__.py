@@ -4,7 +4,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.convergence import judge, plan
 
 
-class Convergence(Check):
+class ConvergenceCheck(Check):
     name = "convergence"
     question = "Does the loss stay healthy over batch sizes and epochs?"
     finds = ("diverges",)

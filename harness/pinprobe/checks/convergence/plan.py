@@ -8,7 +8,7 @@ from pinprobe.checks.convergence.record import Rerun
 from pinprobe.checks.sides import Sides, traces
 from pinprobe.comparison.tolerances import widest
 from pinprobe.model.record import Traces
-from pinprobe.worker.tasks.convergence import Sweep
+from pinprobe.worker.tasks.convergence import TrainSweep
 
 EPOCHS = {"quick": 4, "full": 30}
 SIZES = {"quick": (32, 128), "full": (32, 128, 512)}
@@ -21,7 +21,7 @@ def measure(sides: Sides) -> Traces:
     asked, profile = sides.settings.sweep, sides.settings.profile
     # Whoever asks for a number of epochs means epochs of their data.
     shortened = profile == "quick" and asked.epochs is None
-    request = Sweep(
+    request = TrainSweep(
         batch_sizes=tuple(asked.batch_sizes or SIZES[profile]),
         with_own_size=not asked.batch_sizes,
         epochs=asked.epochs or EPOCHS[profile],

@@ -4,7 +4,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.links import plan
 
 
-class Links(Check):
+class LinksCheck(Check):
     name = "links"
     question = "Can the plugin's binary load against this TensorFlow?"
     runs_on = "wheels"

@@ -4,7 +4,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.memory import judge, plan
 
 
-class Memory(Check):
+class MemoryCheck(Check):
     name = "memory"
     question = "Does training or prediction leak?"
     soaks = True

@@ -4,7 +4,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.numerics import judge, plan
 
 
-class Numerics(Check):
+class NumericsCheck(Check):
     name = "numerics"
     question = "Are the outputs, gradients and updated weights right, from the first step?"
     first = True

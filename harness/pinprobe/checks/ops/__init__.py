@@ -4,7 +4,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.ops import judge, plan
 
 
-class Ops(Check):
+class OpsCheck(Check):
     name = "ops"
     question = "Is each op and Keras feature right, in eager mode and inside a graph?"
     runs_on = "pair"

@@ -16,7 +16,7 @@ from pinprobe.checks.ops.record import (
 from pinprobe.model import codes
 from pinprobe.model.record import Result
 from pinprobe.model.report import Finding, Table
-from pinprobe.worker.backends.ops.events import Deviation, Probed
+from pinprobe.worker.backends.ops.events import OpDeviation, Probed
 from pinprobe.worker.protocol import Gap
 
 TF32 = "TF32 is on, so float32 results have a wider tolerance."
@@ -52,7 +52,7 @@ class _Control:
         self._probes = {probe.name: probe for probe in trace.of(Probed)} if trace else {}
         self._stopped = {stop.name for stop in trace.of(Stopped)} if trace else set()
 
-    def is_wrong(self, name: str, deviations: list[Deviation]) -> bool | None:
+    def is_wrong(self, name: str, deviations: list[OpDeviation]) -> bool | None:
         probe = self._probes.get(name)
         if probe is None or not (probe.compared or probe.gaps):
             return None
@@ -70,7 +70,7 @@ def _is_ours(stop: Stopped) -> bool:
 
 
 def _wrong(
-    result: Result, probe: Probed, deviations: list[Deviation], control: _Control
+    result: Result, probe: Probed, deviations: list[OpDeviation], control: _Control
 ) -> Finding:
     # A wrong forward pass spoils the gradient too, and float32 is what most people run.
     deviation = min(
@@ -94,7 +94,7 @@ def _wrong(
     )
 
 
-def _what(deviation: Deviation, probe: Probed) -> tuple[str, dict[str, Any]]:
+def _what(deviation: OpDeviation, probe: Probed) -> tuple[str, dict[str, Any]]:
     """Return the code of a failed op test, and the fields that only this code has."""
     if deviation.raised:
         return "op-raises", {"error": deviation.raised.rstrip(".")}
@@ -163,7 +163,7 @@ def _gaps(probes: list[Probed], stops: list[Stopped]) -> list[Gap]:
     return gaps
 
 
-def _failures(failed: list[tuple[Probed, list[Deviation]]], tf32: bool) -> Table:
+def _failures(failed: list[tuple[Probed, list[OpDeviation]]], tf32: bool) -> Table:
     rows = [
         [
             probe.name,

@@ -9,7 +9,7 @@ import numpy as np
 from pinprobe.checks.ops.record import Stopped, failures, unusable_types, uses_tf32
 from pinprobe.checks.sides import Outcome, Sides
 from pinprobe.model.record import Side, Trace, Traces
-from pinprobe.worker.backends.ops.events import Deviation, Probed
+from pinprobe.worker.backends.ops.events import OpDeviation, Probed
 from pinprobe.worker.protocol import ExecutedOp, Placement
 from pinprobe.worker.reference import distance
 from pinprobe.worker.tasks.ops import RunProbes
@@ -105,7 +105,7 @@ def _compare(name: str, subject: _Sweep, control: _Sweep) -> None:
     ours, theirs = subject.probed[name], control.probed[name]
     files = {(saved.direction, saved.shape): saved.file for saved in theirs.saved}
     gaps = [
-        Deviation(
+        OpDeviation(
             *saved.part,
             saved.shape,
             error=_distance(subject.folders[name] / saved.file, control.folders[name] / file),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pinprobe.model.record import Failure, Trace
-from pinprobe.worker.backends.ops.events import Deviation, Probed
+from pinprobe.worker.backends.ops.events import OpDeviation, Probed
 from pinprobe.worker.protocol import Event
 
 TOLERANCES = {"float32": 1e-3, "float16": 2e-2, "bfloat16": 1.2e-1}
@@ -41,13 +41,13 @@ def unusable_types(stops: Sequence[Stopped]) -> tuple[str, ...]:
     return tuple(half for half in ("float16", "bfloat16") if ends[half] >= MOST_ENDS)
 
 
-def tolerance(deviation: Deviation, tf32: bool) -> float:
+def tolerance(deviation: OpDeviation, tf32: bool) -> float:
     if deviation.is_random:
         return RANDOM_TOLERANCE
     return TF32_TOLERANCE if tf32 and deviation.dtype == "float32" else TOLERANCES[deviation.dtype]
 
 
-def failures(probe: Probed, tf32: bool) -> list[Deviation]:
+def failures(probe: Probed, tf32: bool) -> list[OpDeviation]:
     return [each for each in probe.gaps if not each.error <= tolerance(each, tf32)]
 
 

@@ -4,7 +4,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.replicas import judge, plan
 
 
-class Replicas(Check):
+class ReplicasCheck(Check):
     name = "replicas"
     question = "Do several replicas train as one device does?"
     needs_baseline = False

@@ -5,7 +5,7 @@ from pinprobe.checks.script import judge, plan
 from pinprobe.model.job import Workload
 
 
-class Script(Check):
+class ScriptCheck(Check):
     name = "script"
     question = (
         "Does a whole script do the same in each environment, from its first line to its last?"

@@ -4,7 +4,7 @@ from pinprobe.checks.base import Check
 from pinprobe.checks.speed import judge, plan
 
 
-class Speed(Check):
+class SpeedCheck(Check):
     name = "speed"
     question = "Is it slower than the baseline, or than itself without the plugin?"
     timed = True

@@ -30,7 +30,7 @@ VERDICTLESS = ("input", "cached")
 
 
 @dataclass(frozen=True)
-class Race:
+class TimedEntry:
     """One entry point against one side, over every set of processes that timed it."""
 
     entry: str
@@ -59,7 +59,7 @@ class Race:
         return "too-noisy" if ratio.low <= 1 and ratio.high > 1 + limit else "no-slower"
 
 
-def races(traces: Traces) -> Iterator[Race]:
+def races(traces: Traces) -> Iterator[TimedEntry]:
     ours = [timing for timing in traces.subject.of(Timing) if timing.seconds]
     for side, trace in traces.witnesses().items():
         theirs = {(t.entry, t.session): t for t in trace.of(Timing) if t.seconds}
@@ -70,7 +70,7 @@ def races(traces: Traces) -> Iterator[Race]:
                 if t.entry == entry and (entry, t.session) in theirs
             ]
             if both:
-                yield Race(entry, side, both)
+                yield TimedEntry(entry, side, both)
 
 
 def is_far(ratio: Ratio, limit: float) -> bool:
@@ -97,7 +97,7 @@ def may_stall(timings: Mapping[Side, Timing], limit: float) -> bool:
     return any(abs(ratio.stalls) > max(limit, abs(ratio.log) / 4) for ratio in open_)
 
 
-def doubts(traces: Traces, limit: float) -> list[Race]:
+def doubts(traces: Traces, limit: float) -> list[TimedEntry]:
     """What fresh processes should time again: a first sign of slowness, or a close call."""
     doubtful = []
     timed = [r for r in races(traces) if r.entry not in VERDICTLESS]
@@ -143,13 +143,13 @@ def judge(result: Result) -> Judgement:
     return judgement
 
 
-def _row(result: Result, race: Race) -> Speed:
+def _row(result: Result, race: TimedEntry) -> Speed:
     exempt = _exempt(result.subject, race.side)
     outcome = "not-judged" if exempt else race.outcome(result.slowdown)
     return speed_of(race, result.workload, outcome)
 
 
-def speed_of(race: Race, workload: str | None, outcome: str) -> Speed:
+def speed_of(race: TimedEntry, workload: str | None, outcome: str) -> Speed:
     ours, theirs = race.sessions[0]
     return Speed.model_validate(
         {
@@ -165,7 +165,9 @@ def speed_of(race: Race, workload: str | None, outcome: str) -> Speed:
     )
 
 
-def _finding(result: Result, race: Race, every: list[Race], judgement: Judgement) -> Finding:
+def _finding(
+    result: Result, race: TimedEntry, every: list[TimedEntry], judgement: Judgement
+) -> Finding:
     parts = {r.entry: r.lost for r in every if r.side == race.side and r.entry in VERDICTLESS}
     other, label = result.witnesses()[race.side], side_label(result, race.side)
     cause = slowdowns.explain(
@@ -187,7 +189,7 @@ def _finding(result: Result, race: Race, every: list[Race], judgement: Judgement
     )
 
 
-def _blame(result: Result, race: Race, every: list[Race]) -> Blame | None:
+def _blame(result: Result, race: TimedEntry, every: list[TimedEntry]) -> Blame | None:
     hidden = next((r for r in every if (r.entry, r.side) == (race.entry, "control")), None)
     if hidden is None:
         return blame(result, None)
@@ -217,7 +219,7 @@ def _what_ran(result: Result, judgement: Judgement) -> None:
             judgement.notes.append(f"Fell back to the CPU: {listing(behind, 40)}.")
 
 
-def _advice(result: Result, timed: list[Race]) -> list[str]:
+def _advice(result: Result, timed: list[TimedEntry]) -> list[str]:
     against_cpu = [race for race in timed if race.side == "control"]
     if not against_cpu or not plugin.plugin_ops(plugin.executed([result.subject])):
         return []

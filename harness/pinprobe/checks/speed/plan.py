@@ -60,7 +60,7 @@ def race(sides: Sides, entry: str | None = None) -> Speed | None:
         at_once(TurnTaker.finish, takers.values())
     if not entry or len(timings) < 2:
         return None
-    timed = judge.Race(entry, "baseline", [(timings["subject"], timings["baseline"])])
+    timed = judge.TimedEntry(entry, "baseline", [(timings["subject"], timings["baseline"])])
     outcome = timed.outcome(sides.settings.limits.slowdown)
     return judge.speed_of(timed, sides.workload.name if sides.workload else None, outcome)
 

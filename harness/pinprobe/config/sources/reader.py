@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from pinprobe.config import pins
 from pinprobe.environments.index.settings import local_path
-from pinprobe.model.dependencies import Dependencies, Line, TiedIndex
+from pinprobe.model.dependencies import Dependencies, RequirementLine, TiedIndex
 from pinprobe.model.job import digest
 from pinprobe.support.errors import BadInput
 from pinprobe.support.privacy import redact
@@ -120,7 +120,7 @@ class Reader:
             parsed = place.parsed(text)
             name = parsed.name = canonicalize_name(parsed.name)
             text = str(parsed)
-        line = Line(name=name, text=text, constraint=constraint or override)
+        line = RequirementLine(name=name, text=text, constraint=constraint or override)
         line.optional, line.override = optional, override
         if place.number:
             line.file = os.path.relpath(place.path, self.project.folder)

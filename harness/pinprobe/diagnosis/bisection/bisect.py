@@ -17,7 +17,7 @@ from pinprobe.environments.identity import pair_digest
 from pinprobe.environments.uv import NoEnvironment
 from pinprobe.model.diagnosis import Boundary
 from pinprobe.model.job import Pair, digest
-from pinprobe.report.render.progress import Progress
+from pinprobe.report.render.progress import ProgressDisplay
 from pinprobe.runner.plan import Options, Plan
 from pinprobe.runner.session import Session, open_session
 from pinprobe.store import ownership
@@ -29,7 +29,7 @@ from pinprobe.support.units import listing
 MOST_GROUP_TESTS = 16
 
 
-def bisect(plan: Plan, options: Options, progress: Progress) -> Boundary:
+def bisect(plan: Plan, options: Options, progress: ProgressDisplay) -> Boundary:
     system.require_supported()
     with progress, open_session(plan.matrix.pairs, plan.settings) as session:
         try:
@@ -40,7 +40,7 @@ def bisect(plan: Plan, options: Options, progress: Progress) -> Boundary:
             return _cannot_run(error, plan.pairs[0])
 
 
-def _bisect(session: Session, findings: Findings, progress: Progress) -> Boundary:
+def _bisect(session: Session, findings: Findings, progress: ProgressDisplay) -> Boundary:
     (good, bad), settings = findings.plan.pairs, session.settings
     folder = folder_of(findings.plan, bad)
     ownership.require_ours(folder, [BOUNDARY])

@@ -14,22 +14,22 @@ from pinprobe.environments.releases import DISTRIBUTIONS
 
 
 @dataclass
-class Series:
+class ReleaseSeries:
     settings: dict[str, Setting] = field(default_factory=dict)
     """By version, from the good one to the bad one, less those two."""
     unfit: dict[str, str] = field(default_factory=dict)
     """Releases that are known not to install, and why."""
 
 
-def between(factor: Factor, base: End, find_links: Sequence[str]) -> Series:
+def between(factor: Factor, base: End, find_links: Sequence[str]) -> ReleaseSeries:
     good, bad = factor.good, factor.bad
     unrelated = good.backend != bad.backend or (bad.role == "plugin" and good.name != bad.name)
     if bad.role == "variable" or unrelated:
-        return Series()
+        return ReleaseSeries()
     try:
         start, end = Version(good.value or ""), Version(bad.value or "")
     except InvalidVersion:
-        return Series()
+        return ReleaseSeries()
     if bad.role == "python":
         found, unfit = (
             {Version(text): Setting("python", "python", text) for text in KNOWN},
@@ -43,7 +43,7 @@ def between(factor: Factor, base: End, find_links: Sequence[str]) -> Series:
         (v for v in found if min(start, end) < v < max(start, end)), reverse=start > end
     )
     why = f"it has no wheel for Python {base.python} on {base.lock.platform}"
-    return Series(
+    return ReleaseSeries(
         {str(version): found[version] for version in inside if version not in unfit},
         {str(version): why for version in inside if version in unfit},
     )

@@ -9,7 +9,7 @@ from pinprobe.sandbox.target import Target
 
 
 @dataclass(frozen=True)
-class Change:
+class CureChange:
     summary: str
     env: dict[str, str] = field(default_factory=dict)
     code: str = ""
@@ -41,12 +41,12 @@ class Change:
         return lines + (["import tensorflow as tf", *self.code.splitlines()] if self.code else [])
 
 
-def setting(name: str, value: str) -> Change:
-    return Change(f"Set {name}={value}.", {name: value})
+def setting(name: str, value: str) -> CureChange:
+    return CureChange(f"Set {name}={value}.", {name: value})
 
 
-def together(changes: Sequence[Change]) -> Change:
-    return Change(
+def together(changes: Sequence[CureChange]) -> CureChange:
+    return CureChange(
         summary=" ".join(change.summary for change in changes),
         env={name: value for change in changes for name, value in change.env.items()},
         code="\n".join(change.code for change in changes if change.code),

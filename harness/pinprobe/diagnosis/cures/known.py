@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from pinprobe.diagnosis.cures.change import Change
+from pinprobe.diagnosis.cures.change import CureChange
 from pinprobe.diagnosis.subject import Subject
 from pinprobe.environments.releases import BUILDS
 
@@ -13,7 +13,7 @@ import sys, tf_keras
 sys.modules["keras"] = tf_keras  # or write `import tf_keras as keras` in your own code"""
 
 
-def keras_2(subject: Subject) -> list[Change]:
+def keras_2(subject: Subject) -> list[CureChange]:
     """For code or files that were written for Keras 2. The variable redirects only `tf.keras`."""
     finding, packages, theirs = subject.finding, subject.lock.packages, subject.baseline_lock
     series = re.match(r"2\.\d+", next((packages[n] for n in BUILDS if n in packages), ""))
@@ -27,6 +27,6 @@ def keras_2(subject: Subject) -> list[Change]:
     pins = [f"tf-keras~={series[0]}.0"]
     summary = "Stay on Keras 2: install tf-keras and set TF_USE_LEGACY_KERAS=1"
     alone = "tensorflow" not in packages  # tf-keras asks for the distribution of that name.
-    change = Change(f"{summary}.", LEGACY, pins=pins, without_dependencies=alone)
+    change = CureChange(f"{summary}.", LEGACY, pins=pins, without_dependencies=alone)
     imported = f"{summary}, and import it in place of keras."
     return [change, replace(change, summary=imported, code=AS_KERAS)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pinprobe.diagnosis.cures.change import Change, together
+from pinprobe.diagnosis.cures.change import CureChange, together
 from pinprobe.diagnosis.groups import GroupSearch
 from pinprobe.diagnosis.localise import Located
 from pinprobe.diagnosis.subject import Subject
@@ -16,9 +16,9 @@ PATIENCE = 4
 
 @dataclass(frozen=True)
 class Screened:
-    promising: list[Change]
+    promising: list[CureChange]
     runs: int
-    untested: list[Change]
+    untested: list[CureChange]
 
 
 @dataclass
@@ -26,19 +26,19 @@ class Screen:
     subject: Subject
     located: Located
 
-    def __call__(self, groups: Sequence[list[Change]]) -> Screened:
+    def __call__(self, groups: Sequence[list[CureChange]]) -> Screened:
         budget = MOST_SCRIPTS if self.located.script else MOST_CHECKS
         search = GroupSearch(self._test, budget, at_once=2, patience=PATIENCE)
         found = search.find(groups)
         return Screened([together(group) for group in found], search.tests, search.untested)
 
-    def _test(self, group: list[Change]) -> Answer:
+    def _test(self, group: list[CureChange]) -> Answer:
         answer = self._answer(together(group))
         what = group[0].summary.rstrip(".") if len(group) == 1 else f"{len(group)} switches at once"
         self.subject.say(f"{what}: the fault is {answer}")
         return answer
 
-    def _answer(self, change: Change) -> Answer:
+    def _answer(self, change: CureChange) -> Answer:
         script, ran, subject = self.located.script, self.located.ran, self.subject
         target = change.applied(subject.target)
         if script is None or ran is None:

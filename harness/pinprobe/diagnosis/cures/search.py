@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pinprobe.diagnosis.cures import known, pins, switches, tensorflow
-from pinprobe.diagnosis.cures.change import Change
+from pinprobe.diagnosis.cures.change import CureChange
 from pinprobe.diagnosis.cures.screening import Screen
 from pinprobe.diagnosis.localise import Located
 from pinprobe.diagnosis.subject import Subject
@@ -52,7 +52,7 @@ class CureSearch:
         on_tensorflow = self.subject.pair.backend == "tensorflow"
         singles = self._plugin_switches(screen)
         singles += self._tensorflow_switches(screen) if on_tensorflow else []
-        ladders: list[Iterable[Change]] = [
+        ladders: list[Iterable[CureChange]] = [
             [c] for n, c in enumerate(singles) if c not in singles[:n]
         ]
         ladders.append(self._pins())
@@ -65,7 +65,7 @@ class CureSearch:
         self.tried.append(f"Pins: {listing(self._pinned, 20) or none}.")
         return sorted(proved, key=lambda each: _demerit(each.cure))
 
-    def _plugin_switches(self, screen: Screen) -> list[Change]:
+    def _plugin_switches(self, screen: Screen) -> list[CureChange]:
         subject = self.subject
         if not subject.pair.plugin:
             return []
@@ -80,7 +80,7 @@ class CureSearch:
         )
         return screened.promising
 
-    def _tensorflow_switches(self, screen: Screen) -> list[Change]:
+    def _tensorflow_switches(self, screen: Screen) -> list[CureChange]:
         subject = self.subject
         case = self.located.fault.case if self.located.fault and self.located.script else None
         loads = subject.finding.kind != "wont-load"
@@ -97,34 +97,34 @@ class CureSearch:
         self.tried.append(f"TensorFlow's switches that could bear on it: {listing(list(groups))}.")
         return screen(list(groups.values())).promising + ([tensorflow.NO_XLA] if uses_xla else [])
 
-    def _on_cpu(self) -> list[Change]:
+    def _on_cpu(self) -> list[CureChange]:
         ops = [op for op in self.located.ops if not op.startswith("_")]
         if not ops or not self.subject.has_plugin or self.subject.row.device == "CPU (plugin)":
             return []
         self.tried.append(f"Running {listing(ops)} on the CPU.")
         return [tensorflow.on_cpu(ops[:count]) for count in sorted({1, len(ops)})]
 
-    def _legacy_optimizer(self) -> list[Change]:
+    def _legacy_optimizer(self) -> list[CureChange]:
         row = self.subject.row
         optimizer = row.optimizers.get(self.subject.finding.workload or "")
         change = tensorflow.legacy_optimizer(optimizer, row.packages.get("keras"))
         self.tried += ["The legacy optimizer."] if change else []
         return [change] if change else []
 
-    def _no_plugin(self) -> list[Change]:
+    def _no_plugin(self) -> list[CureChange]:
         plugin = self.subject.pair.plugin
         if not plugin or self.subject.finding.kind == "plugin-idle":
             return []
         self.tried.append("Removing the plugin.")
-        return [Change(f"As a last resort, remove {plugin.name}.", uninstall=plugin.name)]
+        return [CureChange(f"As a last resort, remove {plugin.name}.", uninstall=plugin.name)]
 
-    def _pins(self) -> Iterator[Change]:
+    def _pins(self) -> Iterator[CureChange]:
         seen = [self.subject.lock.packages]
         try:
             for texts in pins.candidates(self.subject):
                 self._pinned.append(" with ".join(texts))
                 if (python := self._installed(texts, seen, self.subject.pair)) is not None:
-                    yield Change(f"Install {' with '.join(texts)}.", pins=texts, python=python)
+                    yield CureChange(f"Install {' with '.join(texts)}.", pins=texts, python=python)
         except Incomplete as error:
             self.tried.append(f"Not every pin could be tried. {error}")
 
@@ -145,10 +145,10 @@ class CureSearch:
                 raise Incomplete(str(error)) from None
             return None
 
-    def _first_that_works(self, changes: Iterable[Change]) -> Proved | None:
+    def _first_that_works(self, changes: Iterable[CureChange]) -> Proved | None:
         return next(filter(None, map(self._prove, changes)), None)
 
-    def _prove(self, change: Change) -> Proved | None:
+    def _prove(self, change: CureChange) -> Proved | None:
         subject = self.subject
         target = change.applied(subject.target)
         trial = subject.trial(change, target)

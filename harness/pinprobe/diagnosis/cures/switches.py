@@ -8,7 +8,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from pinprobe.diagnosis.cures.change import Change, setting
+from pinprobe.diagnosis.cures.change import CureChange, setting
 from pinprobe.support.credentials import SECRET_NAME
 from pinprobe.worker.backends.tensorflow.loading import PLUGIN_FOLDER
 
@@ -71,11 +71,13 @@ def candidates(paths: Iterable[Path]) -> list[str]:
     return [name for name in names if may_try(name)][:MOST_NAMES]
 
 
-def groups(names: Sequence[str], ops: Sequence[str], env: Mapping[str, str]) -> list[list[Change]]:
+def groups(
+    names: Sequence[str], ops: Sequence[str], env: Mapping[str, str]
+) -> list[list[CureChange]]:
     """Each name at 0 and at 1. Likely ones are kept apart, since a small group is soon searched."""
     words = {word.upper() for op in ops for word in re.findall(r"[A-Z][a-z]{2,}", op)}
     words |= {op.upper() for op in ops}
-    sorts: dict[tuple[str, bool], list[Change]] = {}
+    sorts: dict[tuple[str, bool], list[CureChange]] = {}
     for name in sorted(set(names) - set(env)):
         if AMOUNT.search(name):
             # Few programs survive 0 threads or a block of size 0, and most a cache of none.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pinprobe.diagnosis.cures.change import Change, setting
+from pinprobe.diagnosis.cures.change import CureChange, setting
 
 PASSES = (
     "remapping",
@@ -16,11 +16,11 @@ PASSES = (
     "shape_optimization",
 )
 OPTIONS = "tf.config.optimizer.set_experimental_options({{{!r}: {}}})"
-NO_OPTIMISERS = Change(
+NO_OPTIMISERS = CureChange(
     "Turn all graph optimisers off.", code=OPTIONS.format("disable_meta_optimizer", True)
 )
-EAGERLY = Change("Run without graphs.", code="tf.config.run_functions_eagerly(True)")
-NO_XLA = Change(
+EAGERLY = CureChange("Run without graphs.", code="tf.config.run_functions_eagerly(True)")
+NO_XLA = CureChange(
     "Turn XLA off.",
     code="""\
 tf.config.optimizer.set_jit(False)
@@ -52,29 +52,29 @@ tf.keras.Model.compile = legacy_compile"""
 WITH_LEGACY = ("Adadelta", "Adagrad", "Adam", "Adamax", "Ftrl", "Nadam", "RMSprop", "SGD")
 
 
-def graph_passes() -> list[Change]:
+def graph_passes() -> list[CureChange]:
     return [
-        Change(f"Turn the graph optimiser's {name} off.", code=OPTIONS.format(name, False))
+        CureChange(f"Turn the graph optimiser's {name} off.", code=OPTIONS.format(name, False))
         for name in PASSES
     ]
 
 
-def onednn(env: Mapping[str, str]) -> Change:
+def onednn(env: Mapping[str, str]) -> CureChange:
     name = "TF_ENABLE_ONEDNN_OPTS"
     return setting(name, "1" if env.get(name) == "0" else "0")
 
 
-def on_cpu(ops: Sequence[str]) -> Change:
-    return Change(f"Run {' and '.join(ops)} on the CPU.", code=ON_CPU.format(ops=list(ops)))
+def on_cpu(ops: Sequence[str]) -> CureChange:
+    return CureChange(f"Run {' and '.join(ops)} on the CPU.", code=ON_CPU.format(ops=list(ops)))
 
 
-def legacy_optimizer(optimizer: str | None, keras: str | None) -> Change | None:
+def legacy_optimizer(optimizer: str | None, keras: str | None) -> CureChange | None:
     """`optimizer` is a class with its module. Only Keras 2.11 to 2.15 have two sets of them."""
     module, _, name = (optimizer or "").rpartition(".")
     two_sets = module.startswith("tf_keras") or (keras or "").startswith("2.1")
     is_old = "legacy" in module or "optimizer_v2" in module
     if name not in WITH_LEGACY or is_old or not two_sets:
         return None
-    return Change(
+    return CureChange(
         f"Use tf.keras.optimizers.legacy.{name}.", code=LEGACY.format(name=name), same_results=False
     )

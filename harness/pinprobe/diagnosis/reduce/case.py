@@ -77,7 +77,7 @@ def draw_source(keras_only: bool) -> str:
 
 
 @dataclass(frozen=True)
-class Case:
+class ReducedCase:
     body: str
     """Defines `run()`, which returns arrays by name. It may use `draw` and the `imports`."""
     about: str

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from pinprobe.diagnosis.reduce.case import Case, drawn
+from pinprobe.diagnosis.reduce.case import ReducedCase, drawn
 from pinprobe.worker.tasks.diagnosis.events import Operand, Step
 
 LONGEST = 6
@@ -39,13 +39,13 @@ class Chain:
     def last(self) -> Step:
         return self.tape[self.members[-1]]
 
-    def case(self, calls: int = 1) -> Case:
+    def case(self, calls: int = 1) -> ReducedCase:
         if "Random" in self.last.op:
             return _random_case(self.last)
         writer = _Writer(self)
         steps = [self.tape[at] for at in self.members if at not in self.bypassed]
         half = any("16" in value.dtype for step in steps for value in step.inputs)
-        return Case(
+        return ReducedCase(
             body=writer.body(),
             about=" into ".join(step.op for step in steps),
             calls=calls,
@@ -196,7 +196,7 @@ def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
-def _random_case(step: Step) -> Case:
+def _random_case(step: Step) -> ReducedCase:
     """Devices draw different numbers, so only their statistics can be compared."""
     attributes = step.attributes | {"shape": f"[{DRAWS}]"}
     text = ", ".join(f"{k}={v}" for k, v in attributes.items() if not k.startswith("seed"))
@@ -204,4 +204,4 @@ def _random_case(step: Step) -> Case:
 def run():
     a, b = (tf.raw_ops.{step.op}({text}).numpy().astype("float64") for _ in range(2))
     return {{"mean, spread and correlation": [a.mean(), a.std(), 1 + np.corrcoef(a, b)[0, 1]]}}"""
-    return Case(body, step.op, ops=(step.op,), mode=EAGER, tolerance=DRAWS_TOLERANCE)
+    return ReducedCase(body, step.op, ops=(step.op,), mode=EAGER, tolerance=DRAWS_TOLERANCE)

@@ -9,7 +9,7 @@ import numpy as np
 from pinprobe.checks.failures import gist
 from pinprobe.checks.sides import Sides
 from pinprobe.comparison.tolerances import CPU, SPREADS, tolerance
-from pinprobe.diagnosis.reduce.case import Case, Symptom, draw_source, imports
+from pinprobe.diagnosis.reduce.case import ReducedCase, Symptom, draw_source, imports
 from pinprobe.model.record import Side
 from pinprobe.worker.protocol import ExecutedOp
 from pinprobe.worker.reference import distance
@@ -35,7 +35,7 @@ class Observed:
 
 @dataclass(frozen=True)
 class Fault:
-    case: Case
+    case: ReducedCase
     symptom: Symptom
     bad: Observed
     good: Observed
@@ -60,17 +60,17 @@ class Evaluator:
         self.keras_only = any(target.backend != "tensorflow" for target in targets)
         """Whether a case must do without TensorFlow."""
 
-    def first(self, cases: Sequence[Case]) -> tuple[int, Fault] | None:
+    def first(self, cases: Sequence[ReducedCase]) -> tuple[int, Fault] | None:
         at_once = AT_ONCE if cases and cases[0].ops else 1
         for start in range(0, len(cases), at_once):
             if found := self.faults(cases[start : start + at_once]):
                 return start + min(found), found[min(found)]
         return None
 
-    def fault(self, case: Case) -> Fault | None:
+    def fault(self, case: ReducedCase) -> Fault | None:
         return self.faults([case]).get(0)
 
-    def faults(self, cases: Sequence[Case]) -> dict[int, Fault]:
+    def faults(self, cases: Sequence[ReducedCase]) -> dict[int, Fault]:
         """By their places in `cases`. The search ends at one that crashes or hangs."""
         goods = self._observe("baseline", cases) if self.sides.targets.baseline else None
         usable = [at for at in range(len(cases)) if not goods or not goods[at].ended]
@@ -81,7 +81,7 @@ class Evaluator:
         }
         return {at: fault for at, fault in judged.items() if fault}
 
-    def _judge(self, case: Case, bad: Observed, good: Observed) -> Fault | None:
+    def _judge(self, case: ReducedCase, bad: Observed, good: Observed) -> Fault | None:
         if bad.ended:
             return Fault(case, "survival", bad, good) if self._sought(bad.ended) else None
         for name, got in bad.arrays.items():
@@ -93,7 +93,7 @@ class Evaluator:
         alike = next((word for word in ("killed by", "silent") if word in ending), None)
         return (alike or ending.partition(":")[0]) in self.finding
 
-    def _exceeded(self, case: Case, name: str, got: Any, want: Any) -> float | None:
+    def _exceeded(self, case: ReducedCase, name: str, got: Any, want: Any) -> float | None:
         """The limit that `got` is beyond, if there is one."""
         if self.symptom == "bytes":
             sound = LEAST_LEAK + 5 * max(float(want or 0), 0)
@@ -117,7 +117,9 @@ class Evaluator:
         allowed = max(least, noise, min(error / 10, 0.01))
         return allowed * size if error > max(least, 2 * noise) else None
 
-    def _observe(self, side: Side, cases: Sequence[Case], nudge: float = 0) -> list[Observed]:
+    def _observe(
+        self, side: Side, cases: Sequence[ReducedCase], nudge: float = 0
+    ) -> list[Observed]:
         seen: list[Observed] = []
         timed = self.symptom == "seconds"
         while len(seen) < len(cases):
@@ -137,7 +139,7 @@ class Evaluator:
                     break
         return seen
 
-    def _request(self, cases: Sequence[Case], nudge: float) -> RunCases:
+    def _request(self, cases: Sequence[ReducedCase], nudge: float) -> RunCases:
         values = self.symptom == "values"
         scripts = tuple(
             Script(c.source(self.symptom), c.files, c.folder, values and bool(c.ops or c.layer))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pinprobe.diagnosis.reduce.case import Case, Symptom, drawn
+from pinprobe.diagnosis.reduce.case import ReducedCase, Symptom, drawn
 from pinprobe.worker.tasks.diagnosis.events import CalledLayer, Compiled, Span
 
 MOST_LAYERS = 24
@@ -50,17 +50,17 @@ def run_of(entry: str, symptom: Symptom) -> str:
     return f'def run():\n    return {{"{entry}": {call}}}'
 
 
-def layer_cases(layers: Sequence[CalledLayer], keras_only: bool) -> Iterator[Case]:
+def layer_cases(layers: Sequence[CalledLayer], keras_only: bool) -> Iterator[ReducedCase]:
     """Each layer's output, and then each one's gradients, as training meets them."""
     usable = _distinct(layers)
     for backward, order in ((False, usable), (True, usable[::-1])):
         for layer in order:
             assert layer.input
-            yield Case(
+            yield ReducedCase(
                 body=(_keras_layer_body if keras_only else _layer_body)(
                     layer, layer.input, backward
                 ),
-                about=f"the layer {layer.label}" + " in training" * backward,
+                about=f"the layer {layer.label}" + (" in training" if backward else ""),
                 layer=layer.label,
                 direction="backward" if backward else "forward",
                 mode="graph",
@@ -125,7 +125,7 @@ def model_case(
     entry: str,
     symptom: Symptom,
     keras_only: bool,
-) -> Case | None:
+) -> ReducedCase | None:
     """Layers that follow one another, as a Sequential model."""
     if not layers or not all(layer.source for layer in layers) or len(layers) > MOST_LAYERS:
         return None
@@ -146,7 +146,7 @@ data = {{"x": x, "y": y, "batch_size": len(x)}}
 
 {run_of(entry, symptom)}"""
     one = layers[0].label if len(layers) == 1 else None
-    return Case(
+    return ReducedCase(
         body=body.replace("tf.keras.", "keras.") if keras_only else body,
         about=f"calling {entry} on " + (f"the layer {one} alone" if one else "the model's layers"),
         calls=CALLS[symptom],
@@ -163,7 +163,7 @@ def one_layer_models(
     entry: str,
     symptom: Symptom,
     keras_only: bool,
-) -> Iterator[Case]:
+) -> Iterator[ReducedCase]:
     for layer in _distinct(layers):
         targets = Span(shape=layer.output, dtype="float32", low=-1, high=1)
         plain = Compiled(optimizer=compiled.optimizer, loss='"mse"', targets=targets)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pinprobe.diagnosis.reduce import models
-from pinprobe.diagnosis.reduce.case import Case, Symptom
+from pinprobe.diagnosis.reduce.case import ReducedCase, Symptom
 from pinprobe.model.job import Workload
 from pinprobe.support.privacy import hide
 from pinprobe.worker.source import read_source
@@ -52,7 +52,7 @@ def cases(
     symptom: Symptom,
     with_data: bool,
     keras_only: bool = False,
-) -> Iterator[Case]:
+) -> Iterator[ReducedCase]:
     if workload.form == "script":
         return  # Run to its end, a script may train for hours and overwrite the user's files.
     path = Path(workload.path)
@@ -73,7 +73,7 @@ def cases(
             for entry in models.entries(phase, symptom)
         }
     for entry, driver in drivers.items():
-        yield Case(
+        yield ReducedCase(
             body=f"{code}\n\n\n{driver}",
             about=f"calling {entry} on the whole workload",
             calls=models.CALLS[symptom] * (10 if (entry, symptom) == ("step", "survival") else 1),

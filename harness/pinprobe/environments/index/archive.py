@@ -23,7 +23,7 @@ _PLATFORM_TAGS: dict[Platform, re.Pattern[str]] = {
 
 
 @dataclass(frozen=True)
-class Source:
+class ArchiveSource:
     """An index, or a flat page or folder of files. No index at all means the public one."""
 
     index: Index | None
@@ -43,7 +43,7 @@ class Archive:
     """Empty for a source archive."""
     url: str | None = field(repr=False)
     """None in a stored listing, as a link may hold a token."""
-    source: Source | None = None
+    source: ArchiveSource | None = None
     sha256: str | None = None
     requires_python: str | None = None
     yanked: bool = False

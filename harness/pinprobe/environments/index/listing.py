@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from pinprobe.environments.index import store
-from pinprobe.environments.index.archive import Archive, Source, archive_at, parse_filename
+from pinprobe.environments.index.archive import Archive, ArchiveSource, archive_at, parse_filename
 from pinprobe.environments.index.settings import Index, local_path, project_settings
 from pinprobe.model.base import Platform
 from pinprobe.model.dependencies import Dependencies
@@ -51,9 +51,9 @@ def archives(
     name = canonicalize_name(name)
     settings = project_settings(project, name)
     for url in [*(folder.absolute().as_uri() for folder in find_links), *settings.find_links]:
-        yield from _listed(Source(Index(url), flat=True), name, stored)
+        yield from _listed(ArchiveSource(Index(url), flat=True), name, stored)
     for index in [*settings.extra, settings.default]:
-        files = _listed(Source(index), name, stored)
+        files = _listed(ArchiveSource(index), name, stored)
         yield from files
         if files and settings.strategy in (None, "first-index"):
             return
@@ -81,7 +81,7 @@ def url_of(archive: Archive) -> str:
     raise Incomplete(f"{archive.filename} has changed or gone on the index. Run again.")
 
 
-def _listed(source: Source, name: str, stored: bool) -> list[Archive]:
+def _listed(source: ArchiveSource, name: str, stored: bool) -> list[Archive]:
     path = local_path(source.url) if source.url else None
     if path is None:
         return _remote(source, name, stored)
@@ -92,7 +92,7 @@ def _listed(source: Source, name: str, stored: bool) -> list[Archive]:
     return [file for file in found if file and file.name == name]
 
 
-def _remote(source: Source, name: str, stored: bool) -> list[Archive]:
+def _remote(source: ArchiveSource, name: str, stored: bool) -> list[Archive]:
     key = store.key("listing", source.url and redact(source.url), name)
     if stored and (known := store.read(key)):
         return [
@@ -106,7 +106,7 @@ def _remote(source: Source, name: str, stored: bool) -> list[Archive]:
     return files
 
 
-def _ask(source: Source, name: str) -> list[Archive]:
+def _ask(source: ArchiveSource, name: str) -> list[Archive]:
     from pinprobe.environments.index import web
 
     is_local = bool(source.url and local_path(source.url))

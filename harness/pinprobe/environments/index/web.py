@@ -21,7 +21,7 @@ from pypi_simple import (
 from pypi_simple.errors import UnsupportedRepoVersionError
 from remotezip import RemoteFetcher, RemoteZip, RemoteZipError
 
-from pinprobe.environments.index.archive import Source
+from pinprobe.environments.index.archive import ArchiveSource
 from pinprobe.environments.index.limits import (
     MAX_DIRECTORY,
     MAX_FILE,
@@ -42,7 +42,7 @@ _silent_since: dict[str, float] = {}
 NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError, RemoteZipError)
 
 
-def project_files(source: Source, name: str) -> list[DistributionPackage]:
+def project_files(source: ArchiveSource, name: str) -> list[DistributionPackage]:
     base = source.url or PYPI_SIMPLE_ENDPOINT
     url = base if source.flat else f"{base.rstrip('/')}/{name}/"
     try:
@@ -57,7 +57,7 @@ def project_files(source: Source, name: str) -> list[DistributionPackage]:
         ) from None
 
 
-def _remote_files(url: str, source: Source, name: str) -> list[DistributionPackage]:
+def _remote_files(url: str, source: ArchiveSource, name: str) -> list[DistributionPackage]:
     options: dict[str, Any] = {**_options(url, source), "timeout": _PAGE_TIMEOUT}
     headers = {"Accept": ACCEPT_JSON_PREFERRED}
     with reaching(url), _session().get(url, headers=headers, stream=True, **options) as response:
@@ -70,7 +70,7 @@ def _remote_files(url: str, source: Source, name: str) -> list[DistributionPacka
     return ProjectPage.from_html(name, body, response.url).packages
 
 
-def open_by_ranges(url: str, source: Source | None) -> Any:
+def open_by_ranges(url: str, source: ArchiveSource | None) -> Any:
     """A ZipFile that fetches only what is read, or None where the server can't do that."""
     with reaching(url):
         try:
@@ -86,7 +86,7 @@ def open_by_ranges(url: str, source: Source | None) -> Any:
             return None
 
 
-def download(url: str, source: Source | None, file: IO[bytes]) -> None:
+def download(url: str, source: ArchiveSource | None, file: IO[bytes]) -> None:
     with reaching(url), _session().get(url, stream=True, **_options(url, source)) as response:
         response.raise_for_status()
         size = response.headers.get("Content-Length", "")
@@ -138,7 +138,7 @@ def _session() -> requests.Session:
     return session
 
 
-def _options(url: str, source: Source | None) -> dict[str, Any]:
+def _options(url: str, source: ArchiveSource | None) -> dict[str, Any]:
     certificates = os.environ.get("SSL_CERT_FILE") or os.environ.get("PIP_CERT")
     return {
         "auth": _credentials(url, source),
@@ -148,7 +148,7 @@ def _options(url: str, source: Source | None) -> dict[str, Any]:
     }
 
 
-def _credentials(url: str, source: Source | None) -> tuple[str, str] | None:
+def _credentials(url: str, source: ArchiveSource | None) -> tuple[str, str] | None:
     """An index's credentials go to its own origin alone, wherever its pages link to."""
     if source is None or source.index is None:
         return None

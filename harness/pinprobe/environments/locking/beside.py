@@ -23,7 +23,7 @@ from pinprobe.environments.locking.lines import (
 )
 from pinprobe.environments.resolve import Place, Resolver, parse, place_name, read
 from pinprobe.environments.uv import NoEnvironment, failed_to_build, said
-from pinprobe.model.dependencies import Dependencies, Line, Move
+from pinprobe.model.dependencies import Dependencies, Move, RequirementLine
 from pinprobe.model.job import Pair
 from pinprobe.model.record import Lock
 from pinprobe.support.fewest import fewest
@@ -89,13 +89,13 @@ class Beside:
         """A package that asks for `tensorflow` would put a second one over `tensorflow-cpu`."""
         return [n for n in releases.BUILDS if self.tensorflow and n not in self.alone.packages]
 
-    def _replaced(self, line: Line) -> bool:
+    def _replaced(self, line: RequirementLine) -> bool:
         ours = self.pair.plugin.name if self.pair.plugin else None
         plugins = [name for name in self.project.plugins if not (ours and name.startswith(ours))]
         of_a_plugin = any(f"{line.name}-".startswith(f"{name}-") for name in plugins)
         return line.name in (*self.own, *releases.BUILDS) or of_a_plugin
 
-    def _loosened(self, line: Line) -> Line:
+    def _loosened(self, line: RequirementLine) -> RequirementLine:
         """A release from years ago would fit any upgrade, so a package may not flee to one."""
         if line.override:  # It stays in force after the upgrade.
             return line
@@ -120,7 +120,7 @@ class Beside:
         if self.tensorflow and self.tensorflow[0] != "@":
             limits += [f"{name}=={self.tensorflow.partition('+')[0]}" for name in self.twins]
         stay = {n: v for n, v in self.was.items() if n not in self.own and v[0] != "@"}
-        pins = [Line(name="", text=text) for text in self.alone.requirements]
+        pins = [RequirementLine(name="", text=text) for text in self.alone.requirements]
         lines, preferred = pins + self.lines, lock_lines([], stay)
         return compile_lines(
             self.resolver, lines, self.place, *options, limits=limits, preferred=preferred
@@ -150,14 +150,18 @@ class Beside:
         return done, reasons
 
     def _moves(
-        self, lock: Lock, parents: dict[str, set[str]], reasons: dict[str, str], absent: list[Line]
+        self,
+        lock: Lock,
+        parents: dict[str, set[str]],
+        reasons: dict[str, str],
+        absent: list[RequirementLine],
     ) -> Iterator[Move]:
         for name in sorted({*self.was, *(lock.packages if self.before else self.own)}):
             before, after = self.was.get(name), lock.packages.get(name)
             users = sorted(parents.get(name, set()) & lock.packages.keys())
             if after is None and any(line.name == name for line in absent):
                 cause, why = "removed", f"pip has no release of it for {place_name(self.place)}"
-            elif after is None and self._replaced(Line(name=name, text=name)):
+            elif after is None and self._replaced(RequirementLine(name=name, text=name)):
                 cause, why = "pinned", "the pair's pins replace it"
             elif after is None:
                 cause, why = "removed", "nothing needs it any more"
@@ -186,7 +190,7 @@ class Beside:
             f"requirement, or pin that package beside the others. uv said: {said(done)}",
         )
 
-    def _refuses(self, lines: list[Line]) -> bool:
+    def _refuses(self, lines: list[RequirementLine]) -> bool:
         self.lines = lines
         return self._compile([]).returncode != 0
 

@@ -8,7 +8,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
 from pinprobe.environments.resolve import Place, Resolver
-from pinprobe.model.dependencies import Line
+from pinprobe.model.dependencies import RequirementLine
 
 Answer = subprocess.CompletedProcess[str]
 WHEELS_ONLY = "--only-binary=:all:"
@@ -16,7 +16,7 @@ WHEELS_ONLY = "--only-binary=:all:"
 
 def compile_lines(
     resolver: Resolver,
-    lines: Sequence[Line],
+    lines: Sequence[RequirementLine],
     place: Place,
     *options: str,
     limits: Iterable[str] = (),
@@ -32,7 +32,9 @@ def compile_lines(
     )
 
 
-def unavailable(resolver: Resolver, lines: list[Line], place: Place) -> list[Line]:
+def unavailable(
+    resolver: Resolver, lines: list[RequirementLine], place: Place
+) -> list[RequirementLine]:
     if not lines or not compile_lines(resolver, lines, place, "--no-deps").returncode:
         return []
     if len(lines) == 1:
@@ -41,20 +43,20 @@ def unavailable(resolver: Resolver, lines: list[Line], place: Place) -> list[Lin
     return [line for half in halves for line in unavailable(resolver, half, place)]
 
 
-def specifier(line: Line) -> str:
+def specifier(line: RequirementLine) -> str:
     try:
         return str(Requirement(line.text).specifier)
     except InvalidRequirement:
         return ""
 
 
-def exact(line: Line) -> str | None:
+def exact(line: RequirementLine) -> str | None:
     """Its version, unless that has a wildcard or names a build, as `+cpu` does."""
     found = re.fullmatch(r"===?([\w.!]+)", specifier(line))
     return found[1] if found else None
 
 
-def unlimited(line: Line) -> Line:
+def unlimited(line: RequirementLine) -> RequirementLine:
     """Return the line without its versions. An override, and a pin that names a build, stay."""
     if line.override or not specifier(line) or "+" in specifier(line):
         return line
@@ -63,7 +65,7 @@ def unlimited(line: Line) -> Line:
     return line.model_copy(update={"text": str(wanted)})
 
 
-def loose(line: Line, floor: bool = False) -> Line:
+def loose(line: RequirementLine, floor: bool = False) -> RequirementLine:
     """Without its ==, or with `floor` as a lower bound. A pin that names a build stays."""
     found = re.fullmatch(r"===?([\w.!]+?)(\.\*)?", specifier(line))
     if not found:

@@ -4,7 +4,7 @@ import json
 import re
 from itertools import groupby
 
-from pinprobe.model.links import Cell, Grid
+from pinprobe.model.links import Grid, GridCell
 from pinprobe.report.document.blocks import Block, Label, Section, Tabular, Text
 
 _LEGEND = (
@@ -58,7 +58,7 @@ def blocks(grid: Grid) -> list[Block]:
     ]
 
 
-def _label(cell: Cell, row: list[Cell]) -> str:
+def _label(cell: GridCell, row: list[GridCell]) -> str:
     """Return a column's name: the version, with whatever tells it from the others."""
     if sum(other.plugin_distribution == cell.plugin_distribution for other in row) == len(row):
         twins = sum(other.plugin == cell.plugin for other in row)
@@ -66,7 +66,7 @@ def _label(cell: Cell, row: list[Cell]) -> str:
     return f"{cell.plugin_distribution} {cell.plugin}"
 
 
-def _mark(cell: Cell, notes: dict[tuple[str, tuple[str, ...]], int], few: bool) -> Label:
+def _mark(cell: GridCell, notes: dict[tuple[str, tuple[str, ...]], int], few: bool) -> Label:
     if cell.loads or not cell.pythons:
         return Label("yes", "good") if cell.loads else Label("-")
     if cell.loads is None:
@@ -80,7 +80,7 @@ def _mark(cell: Cell, notes: dict[tuple[str, tuple[str, ...]], int], few: bool) 
     return Label(f"no {notes.setdefault((sentence, names), len(notes) + 1)}", "bad")
 
 
-def _needs(cell: Cell) -> tuple[str, str]:
+def _needs(cell: GridCell) -> tuple[str, str]:
     return ", ".join(cell.pythons), cell.oldest_macos or ""
 
 

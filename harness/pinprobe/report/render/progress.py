@@ -26,7 +26,7 @@ from pinprobe.support.text import printable
 MOST_LINES = 20
 
 
-class Progress:
+class ProgressDisplay:
     def __init__(self) -> None:
         self.console = terminal.console(stderr=True)
         self._lines: dict[str, str] = {}
@@ -39,7 +39,7 @@ class Progress:
     def listener(self) -> Listener:
         return Listener(self.status, self.result, self.time_left)
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> "ProgressDisplay":
         if self.console.is_terminal:
             self._live.start()
         return self

@@ -61,7 +61,7 @@ def _files(word: str, folders: set[Path]) -> Iterator[Path]:
         return
     for folder in folders:
         exact = [word] if (folder / word).exists() else []
-        names = exact or glob.glob(pattern + "*" * ("/" in word), root_dir=folder)  # noqa: PTH207
+        names = exact or glob.glob(f"{pattern}*" if "/" in word else pattern, root_dir=folder)  # noqa: PTH207
         for path in (Path(os.path.normpath(folder / name)) for name in names):
             if path.is_file():
                 yield path

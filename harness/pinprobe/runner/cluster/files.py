@@ -13,7 +13,7 @@ from pinprobe.config.workloads import BUILTIN_FOLDER
 from pinprobe.environments.identity import local_wheels
 from pinprobe.model.job import Pair, Workload
 from pinprobe.runner.cluster import data
-from pinprobe.runner.cluster.messages import Setup, Work
+from pinprobe.runner.cluster.messages import SessionSetup, Work
 
 CHUNK = 16 << 20
 """TensorFlow's own wheel has hundreds of megabytes, which a scheduler shouldn't hold at once."""
@@ -21,7 +21,7 @@ CHUNK = 16 << 20
 
 @dataclass(frozen=True)
 class CarriedFiles:
-    setup: Setup
+    setup: SessionSetup
     files: dict[str, Path]
     """The client's files, by their path on the way."""
 
@@ -61,11 +61,11 @@ def pack(work: Work) -> CarriedFiles:
     for _, _, wheel in local_wheels(work.settings.find_links):
         carry(str(wheel))
     links = [folder(Path(path)) for path in work.settings.find_links]
-    setup = Setup(pairs=_needed(work.pairs, work.matrix), settings=work.settings)
+    setup = SessionSetup(pairs=_needed(work.pairs, work.matrix), settings=work.settings)
     return CarriedFiles(_moved(setup, carry, place, links), files)
 
 
-def unpack(setup: Setup, root: Path) -> Setup:
+def unpack(setup: SessionSetup, root: Path) -> SessionSetup:
     """The setup with this worker's paths."""
     links = [root / name for name in setup.settings.find_links]
     for path in links:
@@ -79,13 +79,13 @@ def unpack(setup: Setup, root: Path) -> Setup:
 
 
 def _moved(
-    setup: Setup,
+    setup: SessionSetup,
     move: Callable[[str], str],
     place: Callable[[Workload], tuple[str, str]],
     links: list[str],
-) -> Setup:
+) -> SessionSetup:
     # Through a dump, since the pairs of a grid share their pins.
-    moved = Setup.model_validate(setup.model_dump())
+    moved = SessionSetup.model_validate(setup.model_dump())
     for pin in (pin for pair in moved.pairs for pin in pair.pins if pin.form == "wheel"):
         pin.text = move(pin.text)
     for workload in moved.settings.workloads:

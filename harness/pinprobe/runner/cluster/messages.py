@@ -53,7 +53,7 @@ class Greeting(Model):
     refusal: str | None = None
 
 
-class Setup(Model):
+class SessionSetup(Model):
     """What a worker needs to open a session. Paths are relative to the folder of carried files."""
 
     pairs: list[Pair]

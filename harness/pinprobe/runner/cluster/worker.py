@@ -13,7 +13,14 @@ from pinprobe.environments.variables import device_variables
 from pinprobe.model.listener import Listener
 from pinprobe.model.record import Side
 from pinprobe.runner.cluster import files
-from pinprobe.runner.cluster.messages import FINGERPRINT, Greeting, Setup, Slots, Step, StepResult
+from pinprobe.runner.cluster.messages import (
+    FINGERPRINT,
+    Greeting,
+    SessionSetup,
+    Slots,
+    Step,
+    StepResult,
+)
 from pinprobe.runner.job import Job
 from pinprobe.runner.session import Session, run_folder
 from pinprobe.support import system
@@ -25,14 +32,14 @@ TICK = 0.2
 AT_WORK = (Status.running, Status.paused, Status.closing_gracefully)
 
 
-class Run:
+class RemoteRun:
     """One run on one worker. It lasts as long as the worker holds the client's token.
 
     Dask can't interrupt a task, and a client that is killed can't ask it to. But the scheduler
     frees a client's data once its connection closes, for whatever reason, and that ends the run.
     """
 
-    def __init__(self, worker: Worker, token: str, run: str, setup: Setup) -> None:
+    def __init__(self, worker: Worker, token: str, run: str, setup: SessionSetup) -> None:
         self.worker, self.token, self.run = worker, token, run
         self._exits = contextlib.ExitStack()
         scratch = self._exits.enter_context(run_folder())
@@ -84,7 +91,7 @@ class Run:
         self.worker.log_event(topic(self.run), [pair, text])
 
 
-_runs: dict[str, Run] = {}
+_runs: dict[str, RemoteRun] = {}
 
 
 def topic(run: str) -> str:
@@ -106,7 +113,9 @@ def greet() -> str:
 
 
 def begin(token: str, run: str, setup: str, dask_worker: Worker) -> None:
-    session = _runs[token] = Run(dask_worker, token, run, Setup.model_validate_json(setup))
+    session = _runs[token] = RemoteRun(
+        dask_worker, token, run, SessionSetup.model_validate_json(setup)
+    )
     threading.Thread(target=session.watch, name="pinprobe", daemon=True).start()
 
 

@@ -27,7 +27,7 @@ HEAD = 256
 
 
 @dataclass(frozen=True)
-class Series:
+class DrawSeries:
     """The draws of one kind that one line, or one layer, makes."""
 
     owner: str
@@ -43,9 +43,9 @@ class _Seen:
     """Draws may rightly repeat once the script has set its seed again."""
 
     def __init__(self) -> None:
-        self.digests: defaultdict[Series, dict[str, tuple[Any, ...]]] = defaultdict(dict)
-        self.values: defaultdict[Series, dict[str, Value]] = defaultdict(dict)
-        self.taps: dict[Series, Callable[[], Any]] = {}
+        self.digests: defaultdict[DrawSeries, dict[str, tuple[Any, ...]]] = defaultdict(dict)
+        self.values: defaultdict[DrawSeries, dict[str, Value]] = defaultdict(dict)
+        self.taps: dict[DrawSeries, Callable[[], Any]] = {}
         """Each returns what a compiled step has drawn since it was last called."""
 
 
@@ -62,14 +62,14 @@ def unwatched() -> Iterator[None]:
         seen.watching = before
 
 
-def wants(series: Series) -> bool:
+def wants(series: DrawSeries) -> bool:
     """Return whether the real sampler should draw too, for `drew`."""
     if not (seen.watching and sites.named(series.owner.partition("/")[0])):
         return False
     return len(seen.digests.get(series, ())) < (MOST_WEIGHTS if series.initial else MOST_CALLS)
 
 
-def drew(series: Series, real: Any, name: str = "", has_spread: bool = True) -> None:
+def drew(series: DrawSeries, real: Any, name: str = "", has_spread: bool = True) -> None:
     """Keep a digest and the moments of a real draw. `name` is a weight's, on every side."""
     flat, digests = np.asarray(real).reshape(-1), seen.digests[series]
     kept = flat[: HEAD if series.initial else 8].astype("float32")
@@ -99,7 +99,7 @@ def read_taps() -> None:
             drew(series, real)
 
 
-def shuffled(series: Series, orders: Sequence[Sequence[int]]) -> None:
+def shuffled(series: DrawSeries, orders: Sequence[Sequence[int]]) -> None:
     """Keep the pattern of the orders in which one or two real passes gave numbered items."""
     first, second = list(orders[0]), list(orders[-1])
     facts = {

@@ -59,11 +59,11 @@ def replayable(data: Any) -> Callable[[], Any]:
     """A generator can be read only once, so its first batches are kept and repeated."""
     if not cutting.is_generator(data):
         return lambda: data
-    kept = list(Source(data, 0).batches(REPLAYED_BATCHES))
+    kept = list(DataSource(data, 0).batches(REPLAYED_BATCHES))
     return lambda: (tuple(p for p in batch if p is not None) for batch in itertools.cycle(kept))
 
 
-class Source:
+class DataSource:
     """Arrays, a dataset, a Keras Sequence or a generator."""
 
     def __init__(self, data: Any, batch_size: int) -> None:
@@ -81,7 +81,7 @@ class Source:
     def is_sequence(self) -> bool:
         return self.indexed and hasattr(self.data, "__dict__")
 
-    def rewound(self) -> Source:
+    def rewound(self) -> DataSource:
         if self.is_sequence:
             sequences.rewind(self.data)
         return self
@@ -128,7 +128,7 @@ class Source:
 class Examples:
     """The first batches of a source, joined into one table where their shapes allow."""
 
-    def __init__(self, source: Source, most_batches: int) -> None:
+    def __init__(self, source: DataSource, most_batches: int) -> None:
         self.batches = list(source.batches(most_batches))
         if not self.batches:
             raise Unusable("The workload's data is empty.")

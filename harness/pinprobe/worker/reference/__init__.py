@@ -1,8 +1,8 @@
 """What a Keras model should compute, in float64 NumPy, from the weights that it holds.
 
-Whatever isn't known here exactly raises Unknown, and is left to the other witnesses.
+Whatever isn't known here exactly raises NotModelled, and is left to the other witnesses.
 """
 
 
-class Unknown(Exception):
+class NotModelled(Exception):
     """The reference doesn't cover this layer, loss or setting."""

@@ -11,7 +11,7 @@ from ..backends import backend
 from ..data.sources import Batch
 from ..nests import is_float
 from ..state import value_of
-from . import Unknown, losses, network
+from . import NotModelled, losses, network
 from .graph import Node
 from .layers import Pass
 
@@ -54,7 +54,7 @@ class Expected:
         x, y, weights = self._batch
         try:
             if sum(value.size for value in self._weights.values()) > MOST_WEIGHTS:
-                raise Unknown("a model of this size")
+                raise NotModelled("a model of this size")
             with np.errstate(all="ignore"):
                 output = network.outputs(run, self._model, x)
                 values["output"], self.modal = output.value, run.modal
@@ -67,7 +67,7 @@ class Expected:
                     end.backward()
                     nodes = [run.weights.get(id(w)) for w in self._model.trainable_weights]
                     values.update((i, n.gradient) for i, n in enumerate(nodes) if n is not None)
-        except Unknown as unknown:
+        except NotModelled as unknown:
             self.limit = str(unknown)
         except Exception as error:  # Our surprise at a model must never count against its pair.
             self.limit = f"this model ({type(error).__name__}: {error})"
@@ -91,6 +91,6 @@ def loss_from_outputs(model: Any, outputs: Any, batch: Batch) -> Any:
         return None
     run = Pass(value_of, False, "float64", 0)
     run.squashed = bool(outputs.min() >= 0 and outputs.max() <= 1)
-    with contextlib.suppress(Unknown), np.errstate(all="ignore"):
+    with contextlib.suppress(NotModelled), np.errstate(all="ignore"):
         return losses.loss(run, model, Node(outputs.astype("float64")), *batch[1:]).value
     return None

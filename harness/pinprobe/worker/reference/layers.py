@@ -9,7 +9,7 @@ import numpy as np
 from ..backends import keras
 from ..backends.keras.structure import key_of
 from ..data import draws
-from . import Unknown, graph, kernels
+from . import NotModelled, graph, kernels
 from .graph import Node
 
 
@@ -57,7 +57,7 @@ class Pass:
 
 def need(condition: object, what: str) -> None:
     if not condition:
-        raise Unknown(what)
+        raise NotModelled(what)
 
 
 ACTIVATIONS: dict[str, Callable[[Node, float], Node]] = {

@@ -12,8 +12,8 @@ import numpy as np
 from .. import workloads
 from ..backends import backend, keras
 from ..compared import Compared, report_instruments
-from ..data.sources import Batch, Examples, Source, length, named
-from ..loaded import Loaded, Training
+from ..data.sources import Batch, DataSource, Examples, length, named
+from ..loaded import Loaded, LoadedModel
 from ..nests import each
 from ..protocol import Event, Gap, Skipped
 from ..task import Task, describe
@@ -45,7 +45,7 @@ class Epoch(Event, tag="epoch"):
 
 
 @dataclass(frozen=True)
-class Sweep(Compared):
+class TrainSweep(Compared):
     batch_sizes: tuple[int, ...] = ()
     with_own_size: bool = True
     epochs: int = 1
@@ -57,7 +57,7 @@ class Sweep(Compared):
         workloads.use(task, partial(self._check, task))
 
     def _check(self, task: Task, loaded: Loaded) -> None:
-        if not isinstance(loaded, Training):
+        if not isinstance(loaded, LoadedModel):
             task.emit(Skipped("A workload in the step form has no loss history."))
             return
         task.progress("data")
@@ -103,8 +103,8 @@ def _from_table(examples: Examples, size: int, most: int, odd: bool) -> tuple[di
     return {**given, **held_out, "batch_size": size}, count
 
 
-def _as_batched(loaded: Training, size: int, most: int) -> tuple[dict[str, Any], int]:
-    source: Source = loaded.source(size)
+def _as_batched(loaded: LoadedModel, size: int, most: int) -> tuple[dict[str, Any], int]:
+    source: DataSource = loaded.source(size)
     steps = source.steps(-(-most // size)) or -(-most // size)
     train = max(1, int(steps * (1 - HELD_OUT)))
     source = loaded.source(size)
@@ -115,7 +115,7 @@ def _as_batched(loaded: Training, size: int, most: int) -> tuple[dict[str, Any],
     return {"x": source.data.take(train), **held}, count
 
 
-def _train(task: Task, loaded: Training, size: int, given: dict[str, Any]) -> None:
+def _train(task: Task, loaded: LoadedModel, size: int, given: dict[str, Any]) -> None:
     def ended(epoch: int, logs: dict[str, Any]) -> None:
         scalars = {
             key: float(value)

@@ -14,7 +14,7 @@ from ..backends import backend, keras
 from ..compared import Compared
 from ..data import draws
 from ..data.sources import Batch, Examples, named
-from ..loaded import Training
+from ..loaded import LoadedModel
 from ..nests import each, flatten
 from ..observations import FILE, Observation, Value, Writer
 from ..protocol import Event, Note, Skipped
@@ -80,7 +80,7 @@ class Train(Compared):
                 task, partial(self._check, task), backend().replicated(self.logical_cpus())
             )
 
-    def _check(self, task: Task, loaded: Training) -> None:
+    def _check(self, task: Task, loaded: LoadedModel) -> None:
         devices = backend().replicas_of(loaded.model) or ["CPU"]
         if (len(devices) > 1) == bool(self.instead_of):
             task.emit(Skipped("The workload's own strategy fixes its number of replicas."))
@@ -130,7 +130,7 @@ class _Trainer:
     """`size` is one replica's batch. One device trains at the global batch of `replicas` too."""
 
     def __init__(
-        self, task: Task, request: Train, loaded: Training, examples: Examples, replicas: int
+        self, task: Task, request: Train, loaded: LoadedModel, examples: Examples, replicas: int
     ) -> None:
         self.task, self.loaded, self.examples = task, loaded, examples
         self.request, self.state = request, loaded.state

@@ -10,11 +10,11 @@ from __future__ import annotations
 from pathlib import Path
 
 from . import guard, imports, libraries, network, programs, stdlib
-from .changes import Change
+from .changes import FileChange
 from .refusals import Refusal
 from .view import View, ViewSettings
 
-__all__ = ["Change", "Refusal", "View", "ViewSettings", "enter", "entered", "join"]
+__all__ = ["FileChange", "Refusal", "View", "ViewSettings", "enter", "entered", "join"]
 
 entered: list[View] = []
 """The view that this process is in, if any."""

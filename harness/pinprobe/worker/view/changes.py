@@ -11,19 +11,19 @@ from . import disk
 from .mirror import MARK, Mirror
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     kind: str
     """One of created, changed and removed."""
     path: str
     """Relative to the project if it is inside it. A folder ends with a slash."""
 
 
-def differences(mirror: Mirror, caches: Sequence[str]) -> Iterator[Change]:
+def differences(mirror: Mirror, caches: Sequence[str]) -> Iterator[FileChange]:
     """The changes, by absolute path, less what is new in the `caches`."""
     # The real files may have changed since, so compare with what was recorded of them.
     listings, copies = mirror.journal.get("listing"), mirror.journal.get("copy")
 
-    def compare(folder: str) -> Iterator[Change]:
+    def compare(folder: str) -> Iterator[FileChange]:
         before = listings[folder] if folder in listings else disk.listing(folder)
         now = disk.names(mirror.root + folder)
         for name in now:
@@ -38,16 +38,20 @@ def differences(mirror: Mirror, caches: Sequence[str]) -> Iterator[Change]:
                 if is_folder and any(cache.startswith(path + "/") for cache in caches):
                     yield from compare(path)
                 elif not any(disk.inside(path, cache) for cache in caches):
-                    yield Change("created", path + "/" * is_folder)
+                    yield FileChange("created", _spelled(path, is_folder))
             elif is_folder and not text and disk.kind(path) == stat.S_IFDIR:
                 yield from compare(path)
             elif text or disk.stamp(entry) != copies.get(path):
-                yield Change("changed", path + "/" * is_folder)
+                yield FileChange("changed", _spelled(path, is_folder))
         for name in set(before).difference(now):
             path = f"{folder}/{name}"
-            yield Change("removed", path + "/" * (disk.kind(path) == stat.S_IFDIR))
+            yield FileChange("removed", _spelled(path, disk.kind(path) == stat.S_IFDIR))
 
     return compare("")
+
+
+def _spelled(path: str, is_folder: bool) -> str:
+    return f"{path}/" if is_folder else path
 
 
 def short_names(project: str) -> list[tuple[str, str]]:

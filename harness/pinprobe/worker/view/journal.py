@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 
-class Journal:
+class SharedLog:
     """A file of JSON lines. Each is appended in one write, so processes need no lock."""
 
     def __init__(self, path: str) -> None:

@@ -52,20 +52,20 @@ class Entry:
         return self.stat(follow_symlinks=False).st_ino
 
 
-class Listing:
+class FolderListing:
     """It is read at once, since expanding a folder changes the entries of its parent."""
 
     def __init__(self, entries: Iterable[Any], folder: Any, by_descriptor: bool) -> None:
         prefix = os.path.join(folder, folder[:0])
         self._entries = iter([Entry(entry, prefix, by_descriptor) for entry in entries])
 
-    def __iter__(self) -> Listing:
+    def __iter__(self) -> FolderListing:
         return self
 
     def __next__(self) -> Entry:
         return next(self._entries)
 
-    def __enter__(self) -> Listing:
+    def __enter__(self) -> FolderListing:
         return self
 
     def close(self, *_: Any) -> None:

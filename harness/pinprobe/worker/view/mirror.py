@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from . import disk
-from .journal import Journal
+from .journal import SharedLog
 
 MARK = "/./."
 """Starts the text of a placeholder, to tell it from the user's links. The system ignores it."""
@@ -25,7 +25,7 @@ DEVICES = ("/dev", "/proc")
 _MOST_LINKS = 40
 
 
-class Place(NamedTuple):
+class ResolvedPath(NamedTuple):
     path: str
     """As the user sees it, with links resolved."""
     location: str
@@ -38,7 +38,7 @@ class Mirror:
     def __init__(self, base: str, writable: Sequence[str]) -> None:
         self.root = base + "/root"
         self.work = base + "/work"
-        self.journal = Journal(self.work + "/mirror")
+        self.journal = SharedLog(self.work + "/mirror")
         # The mirror looks empty from inside, or a walk that reached it would never end.
         self._direct = {base: base + "/empty", **{folder: folder for folder in writable}}
         self._count = itertools.count()
@@ -59,7 +59,7 @@ class Mirror:
         """The name by which native code finds an absolute path in the mirror."""
         return self.root + self.outer(path) if path.startswith("/") else path
 
-    def find(self, given: str, follow: bool = True, expand: bool = False) -> Place:
+    def find(self, given: str, follow: bool = True, expand: bool = False) -> ResolvedPath:
         """Resolve a path as the system would if the workload's changes were real."""
         path, location, entry, links = "", self.root, self.root, 0
         current = _working_directory(given)
@@ -73,7 +73,7 @@ class Mirror:
             if location in DEVICES and ".." not in (name, *pending):
                 # Their links, such as /dev/stdout, lead to open files and not to paths.
                 device = "/".join([location, name, *reversed(pending)])
-                return Place(device, device, device)
+                return ResolvedPath(device, device, device)
             if name == "..":
                 target = path.rpartition("/")[0]
             else:
@@ -95,9 +95,9 @@ class Mirror:
                 target = self.outer(text) if text.startswith("/") else f"{parent}/{text}"
             pending += _reversed_names(target)
             path, location, entry = "", self.root, self.root
-        return Place(path or "/", location, entry)
+        return ResolvedPath(path or "/", location, entry)
 
-    def claim(self, given: str, follow: bool = True) -> Place:
+    def claim(self, given: str, follow: bool = True) -> ResolvedPath:
         """Like `find`, and expand the folders above the path, so that it has an entry."""
         place = self.find(given, follow)
         return place if place.entry else self.find(given, follow, expand=True)

@@ -169,7 +169,7 @@ class _Calls:
     def scandir(self, function: Any, path: Any = None) -> Any:
         folder = os.fspath(self._path(path))
         with self._call(self._view.read, function, folder) as entries:
-            return listing.Listing(entries, folder, by_descriptor=isinstance(path, int))
+            return listing.FolderListing(entries, folder, by_descriptor=isinstance(path, int))
 
     def chdir(self, _: Any, path: Any) -> Any:
         return self._call(self._view.folder, posix.chdir, self._path(path))

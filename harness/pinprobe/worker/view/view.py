@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from . import changes, disk, downloads, opening
-from .changes import Change
-from .journal import Journal
+from .changes import FileChange
+from .journal import SharedLog
 from .mirror import Mirror
 from .refusals import Refusal, users_line
 
@@ -59,7 +59,7 @@ class View:
         self.mirror = Mirror(self.base, self.writable)
         self._caches = self.settings.caches
         self._data = tuple(p for name, p in self._caches.items() if not name.startswith("fonts"))
-        self._journal = Journal(self.mirror.work + "/refusals")
+        self._journal = SharedLog(self.mirror.work + "/refusals")
         self._noted: set[Refusal] = set()
         self._differs = self._is_open = False
 
@@ -116,7 +116,7 @@ class View:
         place = self.mirror.find(path, follow or slash)
         if place.location != place.path and place.path.startswith(self._data):
             self._differs = self._differs or disk.kind(place.location) != 0
-        return place.location + "/" * slash
+        return f"{place.location}/" if slash else place.location
 
     def write(self, path: str, contents: bool = True, follow: bool = True) -> str:
         """For a file to change. `contents` is false if it is about to be emptied."""
@@ -173,7 +173,7 @@ class View:
         )
         return self._differs
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         """What the workload would have created, changed or removed."""
         short = changes.short_names(self.project)
 
@@ -181,10 +181,10 @@ class View:
             names = (name + path[len(real) :] for real, name in short if path.startswith(real))
             return next(names, path) or path
 
-        found = [Change(kind, spell(path)) for kind, path in self._differences()]
+        found = [FileChange(kind, spell(path)) for kind, path in self._differences()]
         return sorted(found, key=lambda change: change.path)
 
-    def _differences(self) -> list[Change]:
+    def _differences(self) -> list[FileChange]:
         caches = [*self._caches.values(), *self.settings.unreported]
         found = changes.differences(self.mirror, caches)
         own = (change for change in found if change.path not in self.settings.rewritten)

@@ -91,7 +91,7 @@ class Binary(NamedTuple):
         return cls(Header.model_validate_json(header), Exports(exports))
 
 
-class Texts:
+class NameDecoder:
     """Decodes names, and refuses a file whose entries would fill the memory with them."""
 
     def __init__(self) -> None:

@@ -11,9 +11,9 @@ from pinprobe.checks.links.reading.binary import (
     Exports,
     Header,
     Import,
+    NameDecoder,
     Need,
     Region,
-    Texts,
 )
 from pinprobe.environments.index.limits import Unreadable
 
@@ -35,7 +35,7 @@ def read_elf(data: Data, with_imports: bool) -> Binary:
     magic, bits, order, machine = file.unpack("<4sBB12xH")
     if (magic, bits, order) != (MAGIC, 2, 1):
         raise Unreadable("it isn't a 64-bit little-endian ELF file")
-    tables, text = _tables(file), Texts()
+    tables, text = _tables(file), NameDecoder()
     header = Header(cpu=_CPUS.get(machine, f"machine {machine}"))
     _read_dynamic(header, *tables[_DYNAMIC], text)
     if _VERDEF in tables:
@@ -57,7 +57,7 @@ def _tables(file: Region) -> Tables:
     return tables
 
 
-def _read_dynamic(header: Header, table: Region, names: Region, text: Texts) -> None:
+def _read_dynamic(header: Header, table: Region, names: Region, text: NameDecoder) -> None:
     paths = {}
     for offset in range(0, min(table.size, 1 << 20), 16):
         tag, value = table.unpack("<QQ", offset)
@@ -86,7 +86,7 @@ def _exports(table: Region, names: Region) -> Iterator[bytes]:
             yield names.string(name)
 
 
-def _imports(tables: Tables, text: Texts) -> Iterator[Import]:
+def _imports(tables: Tables, text: NameDecoder) -> Iterator[Import]:
     table, names = tables[_DYNSYM]
     versions = dict(_needed_versions(*tables[_VERNEED], text)) if _VERNEED in tables else {}
     for index, (name, info, _, section) in enumerate(_symbols(table)):
@@ -97,7 +97,7 @@ def _imports(tables: Tables, text: Texts) -> Iterator[Import]:
 
 
 def _needed_versions(
-    table: Region, names: Region, text: Texts
+    table: Region, names: Region, text: NameDecoder
 ) -> Iterator[tuple[int, tuple[str, str]]]:
     for entry in _chain(table, 0, "<12xI"):
         file, first = table.unpack("<4xII", entry)
@@ -106,7 +106,7 @@ def _needed_versions(
             yield number & 0x7FFF, (text(names.string(file)), text(names.string(name)))
 
 
-def _defined_versions(table: Region, names: Region, text: Texts) -> Iterator[str]:
+def _defined_versions(table: Region, names: Region, text: NameDecoder) -> Iterator[str]:
     for entry in _chain(table, 0, "<16xI"):
         (first,) = table.unpack("<12xI", entry)
         yield text(names.string(*table.unpack("<I", entry + first)))

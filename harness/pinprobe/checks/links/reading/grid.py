@@ -18,7 +18,7 @@ from pinprobe.environments.index.archive import Archive
 from pinprobe.environments.index.limits import Unreadable
 from pinprobe.environments.index.listing import find_wheel
 from pinprobe.model.base import Platform
-from pinprobe.model.links import Cell, Grid, LinkReport
+from pinprobe.model.links import Grid, GridCell, LinkReport
 from pinprobe.support.errors import Incomplete
 
 _ROWS_AT_ONCE = 3
@@ -41,7 +41,7 @@ def build_grid(
     platform = platform or axes.platform_of(plugin)
     columns = axes.plugins(plugin, platform)
     rows = axes.tensorflows(tensorflow, platform)
-    cells: list[Cell] = []
+    cells: list[GridCell] = []
     with closing(_Rows(columns, platform, find_links)) as maker:
         pool = ThreadPoolExecutor(_ROWS_AT_ONCE)
         try:
@@ -65,19 +65,19 @@ class _Rows:
         for tree in self._trees.values():
             tree.close()
 
-    def row(self, release: Release) -> list[Cell]:
+    def row(self, release: Release) -> list[GridCell]:
         with ExitStack() as stack:
             wheels, tree = _holder(release, stack)
             return [self._cell(release, wheels, tree, plugin) for plugin in self._plugins]
 
-    def _cell(self, release: Release, wheels: Wheels, tree: WheelTree, plugin: Release) -> Cell:
+    def _cell(self, release: Release, wheels: Wheels, tree: WheelTree, plugin: Release) -> GridCell:
         pythons = _shared_pythons(wheels, plugin.builds[0])
         report = LinkReport(loads=None, reason="they have no Python in common.")
         if pythons:
             report = attempt(
                 lambda: match_wheels(tree, self._plugin(plugin, pythons[0]), self._platform)
             )
-        return Cell(
+        return GridCell(
             **report.model_dump(),
             tensorflow=str(release.version),
             plugin=str(plugin.version),

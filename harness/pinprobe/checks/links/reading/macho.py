@@ -10,9 +10,9 @@ from pinprobe.checks.links.reading.binary import (
     Exports,
     Header,
     Import,
+    NameDecoder,
     Need,
     Region,
-    Texts,
 )
 from pinprobe.checks.links.reading.macho_tables import Bind, chained_imports, run_binds, walk_trie
 from pinprobe.environments.index.limits import Unreadable
@@ -42,7 +42,7 @@ def read_macho(data: Data, with_imports: bool) -> Binary:
     magic, cpu, count, size, flags = file.unpack("<4sI8xIII")
     if magic != THIN or count > _MAX_COMMANDS:
         raise Unreadable("it isn't a 64-bit Mach-O file")
-    header, tables, text = Header(cpu=_CPUS.get(cpu, f"CPU {cpu}")), _Tables(), Texts()
+    header, tables, text = Header(cpu=_CPUS.get(cpu, f"CPU {cpu}")), _Tables(), NameDecoder()
     for kind, command in _commands(file.part(32, size), count):
         _note_identity(header, kind, command, text)
         _note_tables(tables, kind, command, file)
@@ -78,7 +78,7 @@ def _commands(table: Region, count: int) -> Iterator[tuple[int, Region]]:
         offset += size
 
 
-def _note_identity(header: Header, kind: int, command: Region, text: Texts) -> None:
+def _note_identity(header: Header, kind: int, command: Region, text: NameDecoder) -> None:
     if kind in (_LOAD, _LOAD_WEAK, _REEXPORT, _UPWARD, _ID, _RPATH):
         name = text(command.string(*command.unpack("<I", 8)))
         if kind == _ID:
@@ -105,7 +105,7 @@ def _note_tables(tables: _Tables, kind: int, command: Region, file: Region) -> N
         tables.chained = file.part(*command.unpack("<II", 8))
 
 
-def _imports(header: Header, tables: _Tables, two_level: bool, text: Texts) -> list[Import]:
+def _imports(header: Header, tables: _Tables, two_level: bool, text: NameDecoder) -> list[Import]:
     imports = (
         Import(text(symbol), header.needs[ordinal - 1].name if two_level and ordinal > 0 else None)
         for symbol, ordinal in _binds(tables)
@@ -121,7 +121,7 @@ def _binds(tables: _Tables) -> Iterator[Bind]:
         yield from run_binds(table.copy(_MAX_BINDS))
 
 
-def _exports(header: Header, tables: _Tables, text: Texts) -> Iterator[bytearray]:
+def _exports(header: Header, tables: _Tables, text: NameDecoder) -> Iterator[bytearray]:
     for name, origin in walk_trie(tables.trie.copy(_MAX_TRIE) if tables.trie else b""):
         if origin is None:
             yield name

@@ -42,7 +42,7 @@ def _initialize(original: Any, self: Any, shape: Any, *args: Any, **options: Any
     # Releases disagree on the fans of an attention kernel, and both are in use.
     if 200 <= np.prod(shape) <= 1e6 and len(shape) != 3 and len(examples) < MOST_EXAMPLES:
         examples.setdefault(type(self).__name__, (self, shape))
-    series = patterns.Series(drawer.key.partition("/")[0], "initializer", initial=True)
+    series = patterns.DrawSeries(drawer.key.partition("/")[0], "initializer", initial=True)
     if draws.settings.sharing and patterns.wants(series) and backend().graph() is None:
         real = backend().to_array(draws.really(original, self, shape, *args, **options))
         patterns.drew(series, real, drawer.key, has_spread=len(shape) != 3)

@@ -30,7 +30,11 @@ def source_of(thing: Any) -> str:
         return repr(thing)
     if isinstance(thing, (list, tuple)) and len(thing) <= 8:
         parts = ", ".join(map(source_of, thing))
-        return f"({parts}{',' * (len(thing) == 1)})" if isinstance(thing, tuple) else f"[{parts}]"
+        return (
+            f"({parts}{',' if len(thing) == 1 else ''})"
+            if isinstance(thing, tuple)
+            else f"[{parts}]"
+        )
     if inspect.isfunction(thing) and is_stock(thing):
         return repr(thing.__name__)
     return f"{_public_name(type(thing))}({', '.join(_settings(thing))})"

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...reference import distance
 from .. import backend
-from .inputs import Array, Fill, Source, normal, parse
+from .inputs import Array, CaseRandom, Fill, normal, parse
 from .recorder import TYPES
 from .slopes import Slopes
 
@@ -23,10 +23,10 @@ def to_array(tensor: Any) -> Array:
     return array.astype("float32") if "float" in array.dtype.name else array
 
 
-def draw(name: str, shapes: str, fills: Sequence[Fill]) -> tuple[Source, list[Array]]:
+def draw(name: str, shapes: str, fills: Sequence[Fill]) -> tuple[CaseRandom, list[Array]]:
     """An input without a fill of its own is `normal`."""
     sizes = parse(shapes)
-    source = Source(name + shapes, sizes)
+    source = CaseRandom(name + shapes, sizes)
     padded = [*fills, *[normal] * len(sizes)]
     return source, [fill(source, size) for fill, size in zip(padded, sizes)]
 
@@ -34,7 +34,9 @@ def draw(name: str, shapes: str, fills: Sequence[Fill]) -> tuple[Source, list[Ar
 class Case:
     """`arrays` are the inputs, then a layer's weights. `varied` are those to differentiate by."""
 
-    def __init__(self, shape: str, source: Source, arrays: list[Array], varied: list[int]) -> None:
+    def __init__(
+        self, shape: str, source: CaseRandom, arrays: list[Array], varied: list[int]
+    ) -> None:
         self.shape, self.source, self.arrays, self.varied = shape, source, arrays, varied
         self.outputs: list[Array] = []
         self.upstream: Array = None

@@ -8,7 +8,7 @@ from ...protocol import Event
 
 
 @dataclass
-class Trial:
+class OpTrial:
     dtype: str
     mode: str
     direction: str
@@ -25,7 +25,7 @@ class Trial:
 
 
 @dataclass
-class Deviation(Trial):
+class OpDeviation(OpTrial):
     """The worst case of one type, mode and direction, kept where it exceeds plain rounding."""
 
     error: float
@@ -35,7 +35,7 @@ class Deviation(Trial):
 
 
 @dataclass
-class Saved(Trial):
+class Saved(OpTrial):
     file: str
 
 
@@ -45,7 +45,7 @@ class Probed(Event, tag="op"):
 
     name: str
     compared: int = 0
-    gaps: list[Deviation] = field(default_factory=list)
+    gaps: list[OpDeviation] = field(default_factory=list)
     unsupported: dict[str, str] = field(default_factory=dict)
     """The reason, by what could not run: `float16`, say, or `float32 backward`."""
     plugin: str = ""

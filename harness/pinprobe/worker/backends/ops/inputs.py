@@ -24,7 +24,7 @@ def parse(case: str) -> list[Shape]:
     return [tuple(int(size) for size in shape.split("x")) for shape in case.split()]
 
 
-class Source:
+class CaseRandom:
     """Random numbers for one case, seeded by its name."""
 
     def __init__(self, name: str, shapes: list[Shape]) -> None:
@@ -39,13 +39,13 @@ class Source:
         return _NOISE[start : start + size].reshape(shape)
 
 
-Fill = Callable[[Source, Shape], Array]
+Fill = Callable[[CaseRandom, Shape], Array]
 
 
 def spread(scale: float) -> Fill:
     """Normal, and never near a multiple of 1/16, which is where activations have kinks."""
 
-    def fill(source: Source, shape: Shape) -> Array:
+    def fill(source: CaseRandom, shape: Shape) -> Array:
         values = (np.floor(np.clip(source.noise(shape) * scale, -7.9, 7.9) * 16) + 0.5) / 16
         if source.small:
             return values
@@ -57,30 +57,30 @@ def spread(scale: float) -> Fill:
 normal, wide, narrow = spread(1), spread(3), spread(0.25)
 
 
-def positive(source: Source, shape: Shape) -> Array:
+def positive(source: CaseRandom, shape: Shape) -> Array:
     return np.minimum(np.abs(normal(source, shape)), 3.5) + 0.25
 
 
-def unit(source: Source, shape: Shape) -> Array:
+def unit(source: CaseRandom, shape: Shape) -> Array:
     """Inside (0, 1)."""
     return source.random.randint(2, 31, shape) / 32
 
 
-def binary(source: Source, shape: Shape) -> Array:
+def binary(source: CaseRandom, shape: Shape) -> Array:
     return (source.noise(shape) > 0).astype("float64")
 
 
-def halves(source: Source, shape: Shape) -> Array:
+def halves(source: CaseRandom, shape: Shape) -> Array:
     """Multiples of 1/2: never equal to a `normal`, and their products sum without rounding."""
     return np.round(np.clip(source.noise(shape), -1.5, 1.5) * 2) / 2
 
 
-def eighths(source: Source, shape: Shape) -> Array:
+def eighths(source: CaseRandom, shape: Shape) -> Array:
     """Odd multiples of 1/8: a bias that keeps a product of `halves` off a ReLU's kink."""
     return halves(source, shape) + 0.125
 
 
-def distinct(source: Source, shape: Shape) -> Array:
+def distinct(source: CaseRandom, shape: Shape) -> Array:
     """No two alike, so that a maximum or an order has no ties."""
     size = int(np.prod(shape))
     if source.small:
@@ -92,7 +92,7 @@ def distinct(source: Source, shape: Shape) -> Array:
 def below(limit: int) -> Fill:
     """Integers that include the highest, which is the first to wrap."""
 
-    def fill(source: Source, shape: Shape) -> Array:
+    def fill(source: CaseRandom, shape: Shape) -> Array:
         values = source.random.randint(limit, size=shape).astype("int32")
         values.flat[-1] = limit - 1
         return values

@@ -11,7 +11,7 @@ import numpy as np
 from .. import backend
 from ..keras3.backend import Keras3
 from .cases import Case, Layer, Op, as_list, to_array
-from .events import Trial
+from .events import OpTrial
 from .inputs import SMALL, Array, parse
 from .recorder import TYPES, ProbeRecorder
 from .stateful import Draw, Probe, Update
@@ -53,7 +53,7 @@ def _try(
 ) -> None:
     """Compare one case. Where there is no backward pass, the forward one is still compared."""
     for backward in (True, False) if gradients and case.varied else (False,):
-        trial = Trial(dtype, mode, "forward+backward" if backward else "forward", case.shape)
+        trial = OpTrial(dtype, mode, "forward+backward" if backward else "forward", case.shape)
         with recorder.attempt(trial), recorder.watch(dtype):
             outputs, slopes = _compute(op, case, trial, backward)
             recorder.record(replace(trial, direction="forward"), case.forward_error(outputs))
@@ -62,7 +62,7 @@ def _try(
             return
 
 
-def _compute(op: Op, case: Case, trial: Trial, backward: bool) -> list[list[Array]]:
+def _compute(op: Op, case: Case, trial: OpTrial, backward: bool) -> list[list[Array]]:
     framework, count = cast(Keras3, backend()), len(case.shape.split())
     tensors = [
         _tensor(array, trial.dtype if at < count else TYPES[0])

@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from .cases import Case, Layer, Op, as_list, to_array
-from .events import Trial
+from .events import OpTrial
 from .inputs import Array
 from .recorder import TYPES, ProbeRecorder
 from .stateful import Draw, Probe
@@ -84,8 +84,8 @@ class _Run:
             if not self._in_graph(group, backward) and backward:
                 self._in_graph(group, backward=False)
 
-    def _trial(self, mode: str, direction: str, case: Case) -> Trial:
-        return Trial(self.dtype, mode, direction, case.shape)
+    def _trial(self, mode: str, direction: str, case: Case) -> OpTrial:
+        return OpTrial(self.dtype, mode, direction, case.shape)
 
     def _forward(self, inputs: list[Any]) -> list[Any]:
         assert self.call
@@ -161,12 +161,12 @@ class _Run:
         specs = [_covering(tensors) for tensors in zip(*arguments)]
         return tf.function(both, autograph=False).get_concrete_function(*specs)
 
-    def _check_inputs(self, trial: Trial, case: Case) -> None:
+    def _check_inputs(self, trial: OpTrial, case: Case) -> None:
         """A fused kernel that works in place can overwrite a tensor that is still in use."""
         if not all(map(np.array_equal, map(to_array, self.inputs[case]), case.arrays)):
             self.recorder.record(replace(trial, direction="inputs"), 1)
 
-    def _note(self, trial: Trial, case: Case, tensors: list[Any]) -> None:
+    def _note(self, trial: OpTrial, case: Case, tensors: list[Any]) -> None:
         if any(tensor.shape == [0] and tensor.dtype != self.dtype for tensor in tensors):
             # As 2.8 has for bfloat16 convolutions, when oneDNN is off.
             raise NotImplementedError("the kernel is a placeholder, which gives no output")

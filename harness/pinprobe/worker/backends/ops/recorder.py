@@ -9,7 +9,7 @@ from typing import Any, Iterator, Sequence
 from ...protocol import ExecutedOp
 from ...task import Task
 from .. import backend
-from .events import Deviation, Probed, Saved, Trial
+from .events import OpDeviation, OpTrial, Probed, Saved
 
 TYPES = ("float32", "float16", "bfloat16")
 MODES = ("eager", "graph")
@@ -46,7 +46,7 @@ class ProbeRecorder:
         return [dtype for dtype in types if dtype not in self._skip_types]
 
     @contextlib.contextmanager
-    def attempt(self, trial: Trial) -> Iterator[None]:
+    def attempt(self, trial: OpTrial) -> Iterator[None]:
         """Around calls to the framework: an exception ends the block, and is noted."""
         self._task.progress(f"{self.probed.name}: {' '.join(vars(trial).values())}")
         try:
@@ -74,12 +74,12 @@ class ProbeRecorder:
                 elif op.plugin:
                     self._add("halves", dtype)
 
-    def record(self, trial: Trial, error: float) -> None:
+    def record(self, trial: OpTrial, error: float) -> None:
         self.probed.compared += 1
         if error > (CHANCE if trial.is_random else ROUNDING[trial.dtype]):
             self._keep(trial, float(f"{error:.3g}"))
 
-    def save(self, trial: Trial, array: Any) -> None:
+    def save(self, trial: OpTrial, array: Any) -> None:
         """Keep a result that has no reference, for the harness to compare with the control's."""
         self.probed.saved.append(Saved(*trial.part, trial.shape, self._task.save(array)))
 
@@ -87,11 +87,11 @@ class ProbeRecorder:
         words = {*getattr(self.probed, field).split(), word}
         setattr(self.probed, field, " ".join(sorted(words)))
 
-    def _keep(self, trial: Trial, error: float, raised: str = "") -> None:
+    def _keep(self, trial: OpTrial, error: float, raised: str = "") -> None:
         same = [known for known in self.probed.gaps if known.part == trial.part]
         if all(error > known.error for known in same):
             self.probed.gaps = [known for known in self.probed.gaps if known not in same]
-            self.probed.gaps.append(Deviation(*trial.part, trial.shape, error, raised))
+            self.probed.gaps.append(OpDeviation(*trial.part, trial.shape, error, raised))
 
 
 def _is_work(op: ExecutedOp) -> bool:

@@ -7,7 +7,7 @@ from typing import Callable
 import numpy as np
 
 from ...reference import distance
-from .inputs import Array, Source
+from .inputs import Array, CaseRandom
 
 DIRECTIONS = 3
 STEP = 1e-7
@@ -21,7 +21,7 @@ class Slopes:
     """
 
     def __init__(
-        self, loss: Callable[[Array], float], at: Array, value: float, source: Source
+        self, loss: Callable[[Array], float], at: Array, value: float, source: CaseRandom
     ) -> None:
         self.directions = [source.noise(at.shape) for _ in range(DIRECTIONS)]
         self.slopes = np.array([(loss(at + STEP * d) - value) / STEP for d in self.directions])

@@ -10,7 +10,7 @@ import numpy as np
 from ...reference import distance
 from .. import backend
 from .cases import Op, draw, to_array
-from .events import Trial
+from .events import OpTrial
 from .inputs import Array
 from .recorder import MODES, TYPES, ProbeRecorder
 
@@ -39,7 +39,7 @@ class Update:
         weights, *steps = [draw(f"{self.name}{n}", self.shapes, ())[1] for n in range(STEPS + 1)]
         wanted = [self.reference(w, list(each)) for w, each in zip(weights, zip(*steps))]
         for mode in self.modes:
-            trial = Trial("float32", mode, "update", self.shapes)
+            trial = OpTrial("float32", mode, "update", self.shapes)
             with recorder.attempt(trial), recorder.watch("float32"):
                 variables = [backend().variable(array.astype("float32")) for array in weights]
                 apply = _in_mode(mode, self.call(variables))
@@ -70,11 +70,11 @@ class Draw:
     def run(self, recorder: ProbeRecorder) -> None:
         for dtype in recorder.wanted(self.types):
             for mode in self.modes:
-                trial = Trial(dtype, mode, "distribution", str(DRAWS))
+                trial = OpTrial(dtype, mode, "distribution", str(DRAWS))
                 with recorder.attempt(trial), recorder.watch(dtype):
                     self._measure(recorder, trial)
 
-    def _measure(self, recorder: ProbeRecorder, trial: Trial) -> None:
+    def _measure(self, recorder: ProbeRecorder, trial: OpTrial) -> None:
         call = _in_mode(trial.mode, lambda count: self.call(count, trial.dtype))
         for count in (DRAWS, 257):
             first, second = (to_array(call(self.as_count(count))).ravel() for _ in range(2))
@@ -112,7 +112,7 @@ class Feature:
     def run(self, recorder: ProbeRecorder) -> None:
         arrays = draw(self.name, self.shapes, self.fills)[1]
         wanted = self.reference(*arrays)
-        trial = Trial("float32", "graph", self.direction, self.shapes)
+        trial = OpTrial("float32", "graph", self.direction, self.shapes)
         with recorder.attempt(trial), recorder.watch("float32"):
             results = self.call(*(array.astype("float32") for array in arrays))
             for got, want in zip(results, wanted):

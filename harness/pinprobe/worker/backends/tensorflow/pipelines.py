@@ -45,7 +45,7 @@ def _shuffle(original: Any, dataset: Any, *args: Any, **options: Any) -> Any:
         return fixed
     asked = {key: given[key] for key in ("reshuffle_each_iteration",) if key in given}
     orders = _real_orders(original, None if given.get("seed") is None else 1, **asked)
-    patterns.shuffled(patterns.Series(f"{name}/{min(number, 3)}", "shuffle"), orders)
+    patterns.shuffled(patterns.DrawSeries(f"{name}/{min(number, 3)}", "shuffle"), orders)
     if draws.settings.reshuffles and orders[0] != orders[1] and hasattr(dataset, "cardinality"):
         return _reshuffled(original, dataset, int(buffer), int(seed))
     return fixed

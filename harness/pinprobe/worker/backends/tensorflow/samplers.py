@@ -40,7 +40,7 @@ class _Call(threading.local):
 
 
 _call = _Call()
-_taps: dict[patterns.Series, Any] = {}
+_taps: dict[patterns.DrawSeries, Any] = {}
 
 
 def graph() -> Any:
@@ -138,10 +138,10 @@ def _watch(kind: str, real: Callable[[], Any]) -> None:
     if drawer and (drawer.count or not draws.settings.sharing):
         return
     if drawer and drawer.once:
-        series = patterns.Series(drawer.key.partition("/")[0], "initializer", initial=True)
+        series = patterns.DrawSeries(drawer.key.partition("/")[0], "initializer", initial=True)
     else:
         owner = drawer.key if drawer and drawer.key != "step" else sites.site_name()
-        series = patterns.Series(owner, f"random {kind}")
+        series = patterns.DrawSeries(owner, f"random {kind}")
     if not patterns.wants(series):
         return
     if tf.executing_eagerly():
@@ -162,7 +162,7 @@ def _can_tap() -> bool:
     return inspect.isfunction(source) and "." not in source.__qualname__
 
 
-def _tap(series: patterns.Series, real: Any) -> None:
+def _tap(series: patterns.DrawSeries, real: Any) -> None:
     """Copy the first numbers of a traced draw to a variable, which is read after the step."""
     empty = np.full(patterns.HEAD, np.nan, "float32")
     if series not in _taps:

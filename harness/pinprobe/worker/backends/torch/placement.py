@@ -17,10 +17,10 @@ from ...nests import flatten
 from ..keras3.backend import Ran
 
 COPIES = ("_to_copy", "copy_", "clone", "lift_fresh", "scalar_tensor", "empty", "_unsafe_view")
-_waiting: list[_Watch] = []
+_waiting: list[_DispatchWatch] = []
 
 
-class _Watch(TorchDispatchMode):
+class _DispatchWatch(TorchDispatchMode):
     def __init__(self, ran: Ran) -> None:
         super().__init__()
         self.ran = ran
@@ -58,7 +58,7 @@ def watching(ran: Ran) -> Iterator[None]:
             seen.add(id(module))
         return call(original, module, *args, **options)
 
-    _waiting.append(_Watch(ran))
+    _waiting.append(_DispatchWatch(ran))
     try:
         with mock.patch.object(torch.nn.Module, "__call__", first_call):
             yield

@@ -13,7 +13,7 @@ from ...backends.keras import accepts
 from ...backends.keras.layer_source import source_of
 from ...backends.ops.recorder import ProbeRecorder
 from ...data.sources import Examples, named
-from ...loaded import Loaded, Training
+from ...loaded import Loaded, LoadedModel
 from ...nests import flatten
 from ...protocol import Request
 from ...task import Task
@@ -42,7 +42,7 @@ class RecordStep(Request):
         workloads.use(task, partial(self._record, task))
 
     def _record(self, task: Task, loaded: Loaded) -> None:
-        if not isinstance(loaded, Training):
+        if not isinstance(loaded, LoadedModel):
             step = loaded.module.make_step()
             if accepts(step, "around") and task.workload.whole:
                 step(around=backend().record_ops(task))

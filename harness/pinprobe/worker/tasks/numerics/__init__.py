@@ -9,12 +9,12 @@ from ... import workloads
 from ...backends import backend
 from ...compared import Compared, report_instruments
 from ...data import draws
-from ...loaded import Loaded, Training
+from ...loaded import Loaded, LoadedModel
 from ...protocol import Gap, Note
 from ...task import Task
 from .events import Randomness
 from .lockstep import Lockstep
-from .recorder import Place, Recorder
+from .recorder import EntryCall, Recorder
 
 STEPS = 10
 
@@ -43,7 +43,7 @@ class RecordTensors(Compared):
         recorder = Recorder(task)
         with loaded.watched(task), backend().random_ops() as drew:
             lockstep = None
-            if isinstance(loaded, Training):
+            if isinstance(loaded, LoadedModel):
                 lockstep = Lockstep(loaded, recorder, self.budget, self.batch_size)
             for repeat in self.repeats or [None]:
                 if repeat is not None:
@@ -69,4 +69,6 @@ def _call_steps(loaded: Loaded, recorder: Recorder) -> None:
     step = loaded.module.make_step()
     for number in range(1, STEPS + 1):
         recorder.task.progress("step", number)
-        recorder.nest(Place("step", number, None, trained=number > 1), "output", "result", step())
+        recorder.nest(
+            EntryCall("step", number, None, trained=number > 1), "output", "result", step()
+        )

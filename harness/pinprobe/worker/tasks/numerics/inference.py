@@ -18,7 +18,7 @@ from ...reference.expected import Expected, loss_from_outputs
 from ...state import State, as_tensors
 from ...task import describe
 from .events import Attempt, Comparison
-from .recorder import Place, Recorder
+from .recorder import EntryCall, Recorder
 from .training import record_gradients
 
 ODD = 7
@@ -27,7 +27,7 @@ MOST_PARTS = 4
 
 
 def record_outputs(
-    recorder: Recorder, place: Place, outputs: Any, expected: Expected | None, eager: Any = None
+    recorder: Recorder, place: EntryCall, outputs: Any, expected: Expected | None, eager: Any = None
 ) -> None:
     others = dict(numbers(flatten(eager), "output"))
     for name, value in numbers(flatten(outputs), "output"):
@@ -53,7 +53,7 @@ def record_initializers(recorder: Recorder) -> None:
         check = Comparison("reference", error, slack=0.05 + 1.5 / real.size**0.5)
         label = f"the mean or spread of the initializer {name}"
         recorder.tensor(
-            Place("build", 0, None),
+            EntryCall("build", 0, None),
             "output",
             name,
             real.std(),
@@ -76,7 +76,7 @@ class Inference:
         self._steady: dict[int | None, Any] = {}
         """What `predict` gave at each batch size, where it gives the same every time."""
 
-    def predict(self, place: Place, size: int) -> None:
+    def predict(self, place: EntryCall, size: int) -> None:
         batch, expected = self._start(_with_short_batch(size))
         outputs = self.model.predict(named(batch)["x"], batch_size=size, verbose=0)
         eager = None
@@ -96,7 +96,7 @@ class Inference:
                 eager, self._steady[size] = first, outputs
         record_outputs(self.recorder, place, outputs, expected, eager)
 
-    def evaluate(self, place: Place, size: int) -> None:
+    def evaluate(self, place: EntryCall, size: int) -> None:
         batch, expected = self._start(size)
         outputs = self._steady.get(size)
         loss = (
@@ -111,7 +111,7 @@ class Inference:
         if rows > size and expected and "loss" in expected.values:
             self._evaluate_to_a_short_batch(place._replace(batch=rows - size), size, expected)
 
-    def tape(self, place: Place, size: int) -> None:
+    def tape(self, place: EntryCall, size: int) -> None:
         """Gradients in eager mode, outside of Keras's own training step."""
         self.state.restore(self.recorder.nudge, self.recorder.pattern)
         batch, weights = self.examples.take(size), self.state.trainable
@@ -132,7 +132,7 @@ class Inference:
         outputs = (flatten(call(x))[0] for _ in range(2 * NOISE_PAIRS))
         calls = [next(numbers(output, ""))[1].astype("float64") for output in outputs]
         change = np.stack(calls[::2]) - np.stack(calls[1::2])
-        place = Place("a graph with training on", 1, None, training=True, own=False)
+        place = EntryCall("a graph with training on", 1, None, training=True, own=False)
         floor = 1e-2 * float(np.sqrt(np.mean(np.nan_to_num(calls[0]) ** 2)))
         self.recorder.tensor(
             place,
@@ -155,7 +155,7 @@ class Inference:
             x = _direction((ODD, *inputs[0].shape[1:]))
             outputs = backend().compiled(partial(part, training=False))(as_tensors(x))
             expected = self.recorder.expect(part, (x, None, None), along=1.0)
-            place = Place(f"the model's network number {number}", 1, ODD, own=False)
+            place = EntryCall(f"the model's network number {number}", 1, ODD, own=False)
             record_outputs(self.recorder, place, outputs, expected)
 
     def _start(self, rows: int) -> tuple[Batch, Expected | None]:
@@ -168,7 +168,7 @@ class Inference:
     def _evaluate(self, batch: Batch, size: int) -> dict[str, Any]:
         return keras.logs(self.model, "evaluate", **named(batch), batch_size=size, verbose=0)
 
-    def _evaluate_to_a_short_batch(self, place: Place, size: int, first: Expected) -> None:
+    def _evaluate_to_a_short_batch(self, place: EntryCall, size: int, first: Expected) -> None:
         rows, whole = self._start(_with_short_batch(size))
         last = Expected(self.model, each(lambda leaf: leaf[size:], rows))
         if whole and "loss" in whole.values and "loss" in last.values:

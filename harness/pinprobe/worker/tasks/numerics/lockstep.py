@@ -10,14 +10,14 @@ from ...backends.keras.gradients import GradientRecorder
 from ...backends.keras.structure import label
 from ...data import draws
 from ...data.sources import Batch, Examples, length, named
-from ...loaded import Training
+from ...loaded import LoadedModel
 from ...nests import each, flatten
 from ...state import value_of
 from ...task import describe
 from . import untouched
 from .events import Attempt, Randomness
 from .inference import ODD, Inference, record_initializers, record_outputs
-from .recorder import Place, Recorder
+from .recorder import EntryCall, Recorder
 from .training import Run
 
 SIZES = (1, ODD, 128)
@@ -29,7 +29,7 @@ BIG_EXAMPLE = 50_000
 
 class Lockstep:
     def __init__(
-        self, workload: Training, recorder: Recorder, budget: int, batch_size: int | None
+        self, workload: LoadedModel, recorder: Recorder, budget: int, batch_size: int | None
     ) -> None:
         self.budget = budget
         self.workload, self.model, self.recorder = workload, workload.model, recorder
@@ -114,17 +114,17 @@ class Lockstep:
         if "on the data" not in entry:  # What that one draws is the pipeline's.
             self.drew[mode] |= drew
 
-    def _place(self, entry: str, size: int, step: int = 1, training: bool = False) -> Place:
-        return Place(entry, step, size, step > 1, training, own=size == self.size)
+    def _place(self, entry: str, size: int, step: int = 1, training: bool = False) -> EntryCall:
+        return EntryCall(entry, step, size, step > 1, training, own=size == self.size)
 
     def _inputs(self) -> None:
         for name, part in zip(("x", "y", "sample weights"), self.examples.table):
-            self.recorder.nest(Place("data", 0, None), "data", name, flatten(part) or None)
+            self.recorder.nest(EntryCall("data", 0, None), "data", name, flatten(part) or None)
         self.state.restore()
         for name, weight in zip(self.state.names, [*self.state.trainable, *self.state.kept]):
             about = f"the initial {label(weight)}"
             self.recorder.tensor(
-                Place("build", 0, None), "weight", name, value_of(weight), label=about
+                EntryCall("build", 0, None), "weight", name, value_of(weight), label=about
             )
 
     def _start_run(self) -> Run:

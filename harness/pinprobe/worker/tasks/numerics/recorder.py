@@ -21,7 +21,7 @@ WORTH_A_SECOND_LOOK = 3e-4
 STATE_FLOOR = 1e-2
 
 
-class Place(NamedTuple):
+class EntryCall(NamedTuple):
     entry: str
     step: int
     batch: int | None
@@ -56,7 +56,7 @@ class Recorder:
 
     def tensor(
         self,
-        place: Place,
+        place: EntryCall,
         role: Any,
         name: str,
         value: Any,
@@ -107,7 +107,7 @@ class Recorder:
         for seen in patterns.observations():
             for value in seen.values:
                 self.tensor(
-                    Place("real draws", 0, None),
+                    EntryCall("real draws", 0, None),
                     value.role,
                     f"{seen.key} {value.name}",
                     value.elements[0],
@@ -116,11 +116,11 @@ class Recorder:
                     rounding=value.rounding,
                 )
 
-    def nest(self, place: Place, role: Any, name: str, nest: Any, **options: Any) -> None:
+    def nest(self, place: EntryCall, role: Any, name: str, nest: Any, **options: Any) -> None:
         for path, value in numbers(nest, name):
             self.tensor(place, role, path, value, **options)
 
-    def logs(self, place: Place, logs: dict[str, Any], **about_loss: Any) -> None:
+    def logs(self, place: EntryCall, logs: dict[str, Any], **about_loss: Any) -> None:
         for key, logged in sorted(logs.items()):
             options = about_loss if key == "loss" else {}
             self.nest(

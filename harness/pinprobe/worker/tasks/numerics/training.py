@@ -11,11 +11,11 @@ from ...backends.keras.gradients import GradientRecorder
 from ...backends.keras.structure import label
 from ...data.sources import Batch
 from ...observations import NOISE_SHARE
-from ...reference import Unknown
+from ...reference import NotModelled
 from ...reference.expected import Expected
 from ...reference.optimizers import Updates
 from ...state import State, value_of
-from .recorder import Place, Recorder
+from .recorder import EntryCall, Recorder
 
 MANY_WEIGHTS = 40
 """With more tensors than this, only the first two steps of a run are kept tensor by tensor."""
@@ -23,7 +23,7 @@ MANY_WEIGHTS = 40
 
 def record_gradients(
     recorder: Recorder,
-    place: Place,
+    place: EntryCall,
     state: State,
     gradients: dict[int, Any],
     expected: Expected | None,
@@ -58,7 +58,7 @@ class Run:
         self.updates: Updates | None = None
         try:
             self.updates = Updates(state.model)
-        except Unknown as unknown:
+        except NotModelled as unknown:
             recorder.limits.add(str(unknown))
         state.restore(recorder.nudge, recorder.pattern)
 
@@ -73,7 +73,7 @@ class Run:
             clock=self._steps,
         )
 
-    def after(self, place: Place) -> None:
+    def after(self, place: EntryCall) -> None:
         self._steps += 1
         backend().sync(self.state.model)
         weights, gradients = self.state.trainable, self.recorded.gradients()
@@ -96,7 +96,7 @@ class Run:
                 place, "state", f"state {name}", value_of(weight), label=label(weight)
             )
 
-    def ended(self, place: Place, last: list[Any]) -> None:
+    def ended(self, place: EntryCall, last: list[Any]) -> None:
         """Record what `fit` did to the weights after its last step, as when it averages them."""
         backend().sync(self.state.model)
         changes = [(value_of(w) - before).ravel() for w, before in zip(self.state.trainable, last)]

@@ -19,7 +19,7 @@ from .journal import Journal
 
 
 @dataclass(frozen=True)
-class Limits:
+class ShorteningLimits:
     steps: int
     """For one `fit`, or one nest of loops."""
     epochs: int
@@ -30,7 +30,10 @@ class Limits:
     """Weights that are handed to the followers. A large model's are handed on less often."""
 
 
-LIMITS = {"quick": Limits(256, 128, 32, 3e8, 3e7), "full": Limits(8192, 2048, 256, 2e10, 1e8)}
+LIMITS = {
+    "quick": ShorteningLimits(256, 128, 32, 3e8, 3e7),
+    "full": ShorteningLimits(8192, 2048, 256, 2e10, 1e8),
+}
 FEWEST_STEPS = 8
 IDLE_TURNS = 1000
 """A loop that has not touched a model in this many turns is left to itself."""

@@ -33,7 +33,7 @@ class Shuffles:
         for name, (package, is_table, shuffles, has_epochs) in self._asked.items():
             orders = _orders(package, is_table) if shuffles else [list(range(ITEMS))]
             if orders:
-                patterns.shuffled(patterns.Series(name, "fit"), orders[-1:])
+                patterns.shuffled(patterns.DrawSeries(name, "fit"), orders[-1:])
             site = sites.named(name)
             if orders and site and shuffles and has_epochs:
                 task.emit(FitOrder(sites.shown(site.file), site.line, orders[0] != orders[-1]))

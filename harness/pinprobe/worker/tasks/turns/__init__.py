@@ -18,7 +18,7 @@ from typing import Any, Sequence
 from ... import heap, workloads
 from ...backends import backend
 from ...data import draws
-from ...loaded import Loaded, Training
+from ...loaded import Loaded, LoadedModel
 from ...protocol import Event, Gap, Request, WorkloadFile
 from ...task import Task, describe
 from . import entries
@@ -93,7 +93,7 @@ class TakeTurns(Request):
 
 
 def _serve(task: Task, loaded: Loaded) -> None:
-    if isinstance(loaded, Training):
+    if isinstance(loaded, LoadedModel):
         task.progress("data")
         loaded.make_plain()
         loops = entries.of_training(loaded)
@@ -109,7 +109,7 @@ def _serve(task: Task, loaded: Loaded) -> None:
         except Stop:
             task.emit(Turn())
         except Exception as error:
-            optional = isinstance(loaded, Training) and loaded.may_refuse(begin.entry)
+            optional = isinstance(loaded, LoadedModel) and loaded.may_refuse(begin.entry)
             if turns.step or begin.entry == "fit" or not (optional or begin.entry == "cached"):
                 raise
             task.emit(Gap("call-refused", {"call": begin.entry, "error": describe(error)[:200]}))

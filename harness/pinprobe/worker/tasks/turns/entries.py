@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any, Callable, Dict
 
 from ...backends import backend
-from ...data.sources import Batch, Source, length, named
-from ...loaded import Loaded, Training
+from ...data.sources import Batch, DataSource, length, named
+from ...loaded import Loaded, LoadedModel
 from ...nests import flatten, is_irregular
 
 Tick = Callable[[], None]
@@ -34,7 +34,7 @@ def of_steps(workload: Loaded) -> Entries:
     return {"step": partial(_repeat, workload.module.make_step())}
 
 
-def of_training(workload: Training) -> Entries:
+def of_training(workload: LoadedModel) -> Entries:
     workload.state.restore()
     source = workload.source()
     batch = next(source.batches(1))
@@ -52,7 +52,7 @@ def of_training(workload: Training) -> Entries:
     return entries
 
 
-def _fit(workload: Training, source: Source, tick: Tick) -> None:
+def _fit(workload: LoadedModel, source: DataSource, tick: Tick) -> None:
     given = source.untouched(None, "")
     if not source.arrays:
         endless = hasattr(source.data, "cardinality") and source.data.cardinality() == -1
@@ -63,7 +63,7 @@ def _fit(workload: Training, source: Source, tick: Tick) -> None:
         given["x"] = given["x"] if source.arrays else workload.source().data
 
 
-def _fit_with(workload: Training, given: dict[str, Any], tick: Tick) -> None:
+def _fit_with(workload: LoadedModel, given: dict[str, Any], tick: Tick) -> None:
     def ended(_: int, logs: Any) -> None:
         _fetch(logs)
         tick()
@@ -76,7 +76,7 @@ def _fit_with(workload: Training, given: dict[str, Any], tick: Tick) -> None:
         backend().sync(workload.model)
 
 
-def _read(workload: Training, tick: Tick) -> None:
+def _read(workload: LoadedModel, tick: Tick) -> None:
     """The input pipeline alone."""
     source = workload.source()
     while True:
@@ -86,7 +86,7 @@ def _read(workload: Training, tick: Tick) -> None:
         source = workload.source() if hasattr(source.data, "__next__") else source
 
 
-def _fit_cached(workload: Training, batch: Batch, tick: Tick) -> None:
+def _fit_cached(workload: LoadedModel, batch: Batch, tick: Tick) -> None:
     """The model alone."""
     data = workload.source().data
     if hasattr(data, "take"):  # With the dataset's own shapes, the traced graph serves.

@@ -23,7 +23,7 @@ from .branches import Branches
 from .children import Children
 from .files import Files
 from .printed import LONGEST, Printed
-from .record import Child, Left, Output
+from .record import ChildRun, Left, Output
 
 CLOCKS = ("time", "perf_counter", "monotonic", "process_time")
 
@@ -69,7 +69,7 @@ class _Watch:
             outputs.append(Output(f"child {place}", "text", [place], {"": text}))
         branches, children = self._branches.ran(), list(self._children.programs)
         for place in self._children.workers[:1]:
-            children.append(Child(*place, "", self._branches.training_never_ran()))
+            children.append(ChildRun(*place, "", self._branches.training_never_ran()))
         for files in view.entered if ended else ():
             progress = partial(self._task.progress, "reading its files")
             outputs += self._files.read(files, self._branches.literals, progress)

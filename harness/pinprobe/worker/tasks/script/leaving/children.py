@@ -14,7 +14,7 @@ from typing import Any
 from .... import sites
 from ....instrument.patching import wrap
 from . import callers
-from .record import Child
+from .record import ChildRun
 
 RUNS_CODE = re.compile(
     r"(^|[/\s])(i?python[\d.]*|torchrun|jupyter|papermill|make)(\s|$)|\.(py|sh)\b"
@@ -27,7 +27,7 @@ FRAMEWORKS = {"tensorflow", "keras", "tf_keras", "torch", "jax", "mlx", "subproc
 
 class Children:
     def __init__(self, folder: Path) -> None:
-        self.programs: list[Child] = []
+        self.programs: list[ChildRun] = []
         self.workers: list[tuple[str, int]] = []
         """Where the script started processes for its own functions, as `multiprocessing` does."""
         self._folder = folder
@@ -79,7 +79,7 @@ class Children:
             return None
         at = callers.place()
         shown = command.replace(sys.executable, "python")[:200]
-        self.programs.append(Child(*at, shown, _may_train(command, Path(os.fsdecode(folder)))))
+        self.programs.append(ChildRun(*at, shown, _may_train(command, Path(os.fsdecode(folder)))))
         path = self._outputs.setdefault(at, self._folder / f"child-{len(self._outputs)}.txt")
         path.touch()
         return path

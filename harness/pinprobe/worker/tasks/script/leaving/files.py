@@ -117,11 +117,11 @@ def _read(path: Path, output: Output, number: int) -> None:
                 digest.update(block)
         output.digest = digest.hexdigest()
         if number > MOST_READ:
-            raise formats.Unreadable(f"the script wrote over {MOST_READ} such files")
+            raise formats.UnreadableOutput(f"the script wrote over {MOST_READ} such files")
         if path.stat().st_size > LARGEST:
-            raise formats.Unreadable("it is too large")
+            raise formats.UnreadableOutput("it is too large")
         formats.read(path, output)
-    except formats.Unreadable as reason:
+    except formats.UnreadableOutput as reason:
         output.unread = str(reason)
     except Exception as error:
         output.unread = f"reading it fails with {describe(error)[:200]}"

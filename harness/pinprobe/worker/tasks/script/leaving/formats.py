@@ -49,7 +49,7 @@ UNPACK: dict[str, Callable[[bytes], bytes]] = {
 }
 
 
-class Unreadable(Exception):
+class UnreadableOutput(Exception):
     """The file's content can be compared only byte for byte."""
 
 
@@ -171,12 +171,14 @@ def _library(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except ImportError:
-        raise Unreadable(f"reading it needs {name.partition('.')[0]}") from None
+        raise UnreadableOutput(f"reading it needs {name.partition('.')[0]}") from None
 
 
 def _text(suffix: str, data: bytes, key: str, content: Content) -> None:
     if b"\0" in data[:8000] or len(data) > LONGEST_TEXT:
-        raise Unreadable("it is too large" if b"\0" not in data[:8000] else "its format is unknown")
+        raise UnreadableOutput(
+            "it is too large" if b"\0" not in data[:8000] else "its format is unknown"
+        )
     text = data.decode("utf-8-sig", errors="backslashreplace")
     with contextlib.suppress(ValueError, csv.Error):
         if suffix in (".csv", ".tsv"):
@@ -255,7 +257,7 @@ def _image(data: bytes, key: str, content: Content) -> None:
     """Pixels may be off by a rounding step. A plot is shrunk, since fonts and lines vary."""
     try:
         image = _library("PIL.Image").open(io.BytesIO(data))
-    except Unreadable:
+    except UnreadableOutput:
         pixels = saved.image(data)
         if pixels is None:
             raise

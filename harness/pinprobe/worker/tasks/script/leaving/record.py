@@ -57,7 +57,7 @@ class Branch:
 
 
 @dataclass
-class Child:
+class ChildRun:
     """A process that the script started."""
 
     file: str
@@ -71,7 +71,7 @@ class Left:
     outputs: dict[str, Output] = field(default_factory=dict)
     branches: dict[str, Branch] = field(default_factory=dict)
     """Those that ran, in the order in which they first did."""
-    children: list[Child] = field(default_factory=list)
+    children: list[ChildRun] = field(default_factory=list)
     exit: tuple[str, int] | None = None
     """Where the script called `exit` with no error, if it did."""
 
@@ -95,7 +95,7 @@ def read(folder: Path) -> Left | None:
     left = Left(
         {name: Output(**output) for name, output in stored["outputs"].items()},
         {key: Branch(**branch) for key, branch in stored["branches"].items()},
-        [Child(**child) for child in stored["children"]],
+        [ChildRun(**child) for child in stored["children"]],
         stored["exit"],
     )
     for output in left.outputs.values():  # JSON has no tuples.
