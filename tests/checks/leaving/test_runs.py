@@ -88,6 +88,14 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
             '"True", and "False"',
         ),
         (
+            "import uuid\nname = f'{uuid.uuid4()}-'; "
+            "name += '123456789012' if BAD else uuid.uuid4().hex\n"
+            "open(name + '.txt', 'w').write(str(BAD))",
+            "file-differs",
+            3,
+            '"True", and "False"',
+        ),
+        (
             "import sqlite3\nc = sqlite3.connect('r.db')\n"
             "c.executescript(f'create table t (a); insert into t values ({1 + BAD})')",
             "file-differs",

@@ -213,7 +213,8 @@ def _by_name(left: Left, steady: set[str] | None) -> dict[str, Output]:
             name = _masked(name)
             if steady is not None:
                 name = PART.sub(lambda part: part[0] if part[0] in steady else "*", name)
-                name = re.sub(r"[-_]*\*[-_*]*", "*", name)
+                # A random name may hold a run of digits, which `_masked` has made a space.
+                name = re.sub(r"[-_ ]*\*[-_* ]*", "*", name)
         name += " removed" if output.kind == "removal" else ""
         counts[name] += 1
         found[f"{name} {counts[name]}"] = output
