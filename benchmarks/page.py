@@ -17,7 +17,7 @@ from playwright.sync_api import sync_playwright
 from pinprobe.model.report import Report
 from pinprobe.report.document.outline import build
 from pinprobe.report.render import html
-from tests.render.samples import large
+from tests.report.samples import large
 
 PAIRS, ROUNDS = 200, 5
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"

@@ -16,8 +16,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tests.backends import pairs as backends
 from tests.conftest import DENSE, INTEL, STOCK, Project, toy
+from tests.worker.backends import pairs as backends
 
 REGRESSIONS = DENSE.parent.with_name("regressions")
 TUTORIALS = REGRESSIONS.with_name("tutorials")

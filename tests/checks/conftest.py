@@ -1,1 +1,1 @@
-from tests.checks.test_rows import stored  # noqa: F401
+from tests.report.test_rows import stored  # noqa: F401

@@ -3,8 +3,8 @@
 import pytest
 
 from pinprobe.environments import uv
-from tests.index.fixtures import cache, no_settings, start_index  # noqa: F401
-from tests.links.wheels import make_wheel
+from tests.checks.links.wheels import make_wheel
+from tests.environments.index.fixtures import cache, no_settings, start_index  # noqa: F401
 
 PASSWORD = "open-sesame-123"
 

@@ -13,8 +13,8 @@ from pinprobe.report.collector import collect, present_of
 from pinprobe.store import records as store
 from pinprobe.support.system import this_machine
 from pinprobe.upgrade.matrix import CompareRequest, prepare
+from tests.checks.links.wheels import make_wheel
 from tests.environments.conftest import cache, index, no_settings, start_index  # noqa: F401
-from tests.links.wheels import make_wheel
 
 RELEASES = {
     "numpy": {"1.23.5": [], "1.26.4": [], "2.1.0": []},

@@ -16,8 +16,8 @@ from pinprobe.report.recommend import install_command
 from pinprobe.support import system
 from pinprobe.support.errors import BadInput
 from pinprobe.upgrade import candidates
-from tests.links.macho_writer import FLAT
-from tests.links.wheels import MAC, mac_plugin, mac_tensorflow, make_wheel
+from tests.checks.links.macho_writer import FLAT
+from tests.checks.links.wheels import MAC, mac_plugin, mac_tensorflow, make_wheel
 from tests.upgrade.conftest import publish
 
 OLD = "tensorflow-cpu==2.15.1"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.checks.links.wheels import make_wheel
 from tests.conftest import STOCK
-from tests.links.wheels import make_wheel
 
 UPGRADES = Path(__file__).parents[1] / "upgrades"
 USES_TOOL = "import tool\n\nprint('result', tool.twice(1.25))\n"

@@ -8,12 +8,10 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Sequence
+from typing import Any, ClassVar, Sequence
 
 if sys.version_info >= (3, 8):
     from typing import Literal
-if TYPE_CHECKING:
-    from .task import Task
 
 EVENTS: dict[str, type[Event]] = {}
 REPEATED_ROWS = "repeated rows"
@@ -52,8 +50,8 @@ class WorkloadFile:
 class Request:
     """What a check asks of a worker. A subclass holds the options, and does the work in `run`."""
 
-    def run(self, task: Task) -> None:
-        """Importing the framework is all that a plain Request does."""
+    def run(self, task: Any) -> None:
+        """Do the work for a `Task`. Importing the framework is all that a plain Request does."""
 
     def logical_cpus(self) -> int:
         return 1

@@ -1,0 +1,1 @@
+from tests.report.real_run import ran, report  # noqa: F401

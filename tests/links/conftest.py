@@ -1,1 +1,0 @@
-from tests.index.fixtures import cache, index, no_settings, start_index  # noqa: F401

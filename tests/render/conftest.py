@@ -1,1 +1,0 @@
-from tests.render.real_run import ran, report  # noqa: F401
