@@ -19,7 +19,7 @@ from tests.conftest import STOCK
 
 STEP = """
 import os, subprocess, sys, time
-def tell(name):  # A workload's own writes stay in its scratch view.
+def tell(name):  # It needs TELLING.
     subprocess.run(["sh", "-c", 'printf x >> "$0"', os.path.join(os.path.dirname(__file__), name)])
 {}
 def make_step():
@@ -28,6 +28,7 @@ def make_step():
         return 1.0
     return step
 """
+TELLING = "--allow-write=."
 SECRET = "s3cret-value-42"
 
 
@@ -129,21 +130,21 @@ def test_a_stopped_run_keeps_its_results_and_resume_does_only_the_rest(project, 
         step(project, "second.py", stuck),
     ]
     project.matrix(STOCK, workloads=names, checks=["numerics"])
-    with started(project, "run", "--jobs=1") as run:
+    with started(project, "run", "--jobs=1", TELLING) as run:
         wait_for(project.folder / "waiting")
         run.send_signal(number)
         assert run.wait(5) == (-number if number == signal.SIGKILL else 128 + number)
     [row] = project.rows("report").values()
     assert [cell["verdict"] for cell in row["cells"]] == ["measured", "inconclusive"]
     project.write("go", "")
-    [row] = project.rows("run", "--resume").values()
+    [row] = project.rows("run", "--resume", TELLING).values()
     assert (row["verdict"], (project.folder / "loads").read_text()) == ("ok", "x")
 
 
 def test_a_machine_that_sleeps_does_not_give_hangs(project):
     name = step(project, "w.py", "tell('working'); time.sleep(0.2)")
     project.matrix(STOCK, workloads=[name], checks=["numerics"], limits={"stall_seconds": 4})
-    with started(project, "run") as run:
+    with started(project, "run", TELLING) as run:
         wait_for(project.folder / "working")
         family = [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]
         for process in family:

@@ -20,6 +20,8 @@ RUNS_CODE = re.compile(
     r"(^|[/\s])(i?python[\d.]*|torchrun|jupyter|papermill|make)(\s|$)|\.(py|sh)\b"
 )
 INSTALLS = re.compile(r"\s-m (pip|uv)\b|\s(-V|--version)$")
+HANDLES_FILES = re.compile(r"(cp|mv|rm|ls|cat|wc|diff|git|tar|zip|rsync|\w+sum)\s[^;&|`$\n]*")
+"""One command that only copies or reads the code that it names."""
 IMPORTS = re.compile(r"(?m)(?:^|[;'\"]|-c )\s*(?:from\s+([\w.]+)\s+import|import\s+([\w., ]+))")
 FRAMEWORKS = {"tensorflow", "keras", "tf_keras", "torch", "jax", "mlx", "subprocess"}
 """A program that imports one of these may train, or start another that does."""
@@ -76,6 +78,8 @@ class Children:
         """Note a command that runs the script's own code, and return the file for its output."""
         is_own = callers.nearest() is callers.USER
         if not (is_own and RUNS_CODE.search(command)) or INSTALLS.search(command):
+            return None
+        if HANDLES_FILES.fullmatch(command):
             return None
         at = callers.place()
         shown = command.replace(sys.executable, "python")[:200]

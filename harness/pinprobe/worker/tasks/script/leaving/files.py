@@ -27,7 +27,8 @@ MOST_READ = 200
 """For each suffix. A script may unpack a whole data set."""
 LARGEST = 1_000_000_000
 BOOKKEEPING = re.compile(
-    r"(^|/)\.[^./]|(^|/)(__pycache__|plugins/profile|wandb|mlruns)/|(\.lock|-journal|-wal|-shm)$"
+    r"(^|/)\.[^./]|(^|/)(__pycache__|plugins/profile|wandb|mlruns)/"
+    r"|([.-]lock|lock\.mdb|-journal|-wal|-shm)$"
     r"|(^|/)(fingerprint\.pb|keras_metadata\.pb)$|\.data-\d+-of-\d+$|\.tfevents\."
 )
 """Hidden files, and those that a release keeps beside a model, or a tracker for itself."""
