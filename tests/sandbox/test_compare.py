@@ -72,7 +72,8 @@ print(len(open(tf.keras.utils.get_file(origin="{server.url}/{server.server_port}
     assert server.log == ["GET /labels", f"GET /{server.server_port}.txt"]
     gaps = [(gap["code"], gap["open"], gap["line"]) for gap in cell["coverage"]]
     assert ("connection-left-out", False, 10) in gaps
-    assert "data/big.bin" in str(cell["notes"]) and "data/images/cats" in str(cell["notes"])
+    for change in ("changed .git/", "data/big.bin", "removed 1,111 files in data/images/cats/"):
+        assert change in str(cell["notes"])
     assert git(project.folder, "tag") == ""
 
 

@@ -1,6 +1,7 @@
 """One process's sandbox: its scratch view of the user's files, and the limits on it."""
 
 import os
+import re
 import tempfile
 import threading
 from collections import defaultdict
@@ -15,6 +16,8 @@ from pinprobe.sandbox import enforcement, refusals, variables
 from pinprobe.sandbox.gateway import Gateway
 from pinprobe.support.paths import cache_dir
 from pinprobe.worker.view import Refusal, View, ViewSettings
+
+MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,20 @@ class Sandbox:
     @property
     def is_downloading(self) -> bool:
         return bool(self._gateway and self.view.base in self._gateway.waiting)
+
+    def changes(self) -> list[str]:
+        """Return what the workload would have done to files, with many in one folder as one."""
+        groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for kind, path in self.view.changes():
+            if hidden := re.match(r"\.[^./][^/]*/(?=.)", path):  # such as .git/
+                groups["changed", hidden[0]] = [hidden[0]]
+            else:
+                groups[kind, f"{Path(path).parent}/"].append(path)
+        found = []
+        for (kind, folder), paths in groups.items():
+            named = paths if len(paths) <= MOST_NAMED else [f"{len(paths):,} files in {folder}"]
+            found += [f"{kind} {name}" for name in named]
+        return found
 
     def refusals(self, failure: Failure | None, log: str) -> list[Refusal]:
         """Return what has been refused to the workload, given how its task ended and its output."""

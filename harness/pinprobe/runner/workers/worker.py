@@ -151,7 +151,7 @@ class Worker:
 
     def _note_effects(self) -> None:
         """Add to the trace what the workload would have changed, and what it was refused."""
-        if changes := [scrub(f"{change.kind} {change.path}") for change in self._view.changes()]:
+        if changes := [scrub(change) for change in self.sandbox.changes()]:
             self.trace.events.append(Written(changes[:MOST_CHANGES]))
         refused = self.sandbox.refusals(self.failure, self._log.tail(KEPT))
         cause = self.failure and refusals.stopped_by(self.failure, refused)
