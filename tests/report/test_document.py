@@ -133,7 +133,8 @@ def test_the_speeds_are_one_table_with_a_winner_and_the_mean_that_decided(exampl
     [head] = [row for row in page.rows if any("geometric mean" in cell for cell in row)]
     assert sum("resnet" in cell for cell in head) == 1
     assert page.text.count("The time to train on") == 1
-    for each in example.recommendation.ranking[1:]:
+    # The times are given against the recommended pair, which need not be the fastest.
+    for each in [s for s in example.recommendation.ranking if s.id != example.recommended]:
         assert f"{each.ratio:.2f} ({each.interval[0]:.2f} to {each.interval[1]:.2f})" in page.text
 
 
