@@ -60,3 +60,24 @@ def test_what_is_the_scripts_own_trouble_is_not_blamed_on_the_pair(project):
         found, ["def make_step():", 'extra = ["scikit-learn"]', "args = ["], strict=True
     ):
         assert words in cell["summary"]
+
+
+def test_a_step_that_is_a_compiled_function_is_compared_and_draws_anew_in_each_call(project):
+    step = """
+        import tensorflow as tf
+
+        def make_step():
+            last = tf.Variable(-1.0)
+
+            @tf.function
+            def step():
+                drawn = tf.random.uniform(())
+                tf.debugging.assert_none_equal(drawn, last)
+                return last.assign(drawn)
+
+            return step
+    """
+    project.write("step.py", step)
+    project.matrix(toy("healthy"), workloads=["step.py"], checks=["numerics"])
+    [row] = project.rows("run").values()
+    assert [cell["verdict"] for cell in row["cells"]] == ["ok"], row["cells"]

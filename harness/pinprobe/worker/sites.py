@@ -93,5 +93,12 @@ def named(name: str) -> Site | None:
 
 
 def caller() -> FrameType:
-    """The innermost frame that isn't in one of our hooks."""
-    return next(f for f in frames() if not f.f_code.co_filename.startswith(_LIBRARIES[1]))
+    """Return the innermost frame that isn't the worker's, or its outermost if all of them are."""
+    for frame in frames():
+        if not is_ours(frame):
+            break
+    return frame
+
+
+def is_ours(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_LIBRARIES[1])

@@ -66,6 +66,8 @@ def from_pool(values: Any, clock: Any, shape: Any, steady: bool = False) -> Any:
         whole, replicas = draws.settings.replicas
         places %= tf.maximum(1, tf.where(tf.equal(drawn[0], whole), count // replicas, count))
     start = tf.cast(clock % draws.POOL, "int32") * draws.JUMP % draws.POOL
+    # Grappler turns the addition of a constant [0] into a BroadcastTo, which a plugin may lack.
+    places += draws.POOL
     numbers = tf.reshape(tf.gather(values, (start + places) % draws.POOL), drawn)
     return numbers if drawn is shape else tf.broadcast_to(numbers, shape)
 
@@ -102,9 +104,16 @@ def _feeds_at_call_time(traced: Any) -> bool:
     return bool(capture and not in_dataset and keras.accepts(capture, "default_value"))
 
 
+def _is_users_call(function: Any) -> bool:
+    """Whether the user's code calls it, or the worker calls the user's step."""
+    caller = sites.caller()
+    own = getattr(getattr(function, "python_function", None), "__code__", caller.f_code)
+    return sites.is_users((own if sites.is_ours(caller) else caller.f_code).co_filename)
+
+
 def _call_function(original: Any, function: Any, *args: Any, **options: Any) -> Any:
     outermost = draws.settings.sharing and _call.function is None and tf.executing_eagerly()
-    if not (outermost and sites.is_users(sites.caller().f_code.co_filename)):
+    if not (outermost and _is_users_call(function)):
         return original(function, *args, **options)
     _call.function, _call.number = function, draws.count_call(f"{sites.site_name()} function")
     try:
