@@ -80,7 +80,7 @@ print(len(open(tf.keras.utils.get_file(origin="{server.url}/{server.server_port}
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=[] if name == "polars" else pytest.mark.slow)
+        pytest.param(name, marks=[] if name in ("polars", "pyarrow") else pytest.mark.slow)
         for name in NATIVE_WRITES
     ],
 )

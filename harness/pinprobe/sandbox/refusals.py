@@ -14,6 +14,8 @@ from pinprobe.worker.protocol import Gap
 from pinprobe.worker.view import Refusal
 
 DENIED = re.compile(r"Read-only file ?system|Permission denied|Operation not permitted", re.I)
+READ_ONLY = re.compile(r"Read-only file ?system|readonly database", re.I)
+UNNAMED = "a file that its error doesn't name in full"
 UNCONNECTED = re.compile(
     r"(?:resolve (?:host(?:name)?|host address)?:?|connect to(?: host| address)?) "
     r"['\"\u2018]?(?P<named>[\w-]+(?:\.[\w-]+)+|localhost)"
@@ -51,6 +53,16 @@ def denied_paths(text: str, folder: Path) -> Iterator[Path]:
     for line in list(dict.fromkeys(filter(DENIED.search, text.splitlines())))[:MOST_LINES]:
         if path := _path_in(line[:LONGEST_LINE], folder):
             yield path
+
+
+def with_whole_paths(text: str, project: str) -> str:
+    """Restore the start of each path in the project that an error cut to "...", as polars does."""
+
+    def restore(cut: re.Match[str]) -> str:
+        ends = (n for n in range(len(project)) if cut[1].startswith(project[n:] + "/"))
+        return next((project[:n] + cut[1] for n in ends), cut[0])
+
+    return re.sub(r"(?<= )\.\.\.(\S.*)", restore, text)
 
 
 def _path_in(line: str, folder: Path) -> Path | None:
@@ -102,7 +114,9 @@ def gap(refusal: Refusal, stopped: bool) -> Gap:
     who = f"{refusal.file}:{refusal.line}" if refusal.line else "The workload"
     fields = {"who": who, "target": refusal.target, "detail": refusal.detail}
     code = CODES[refusal.kind]
-    if refusal.kind == "write":
+    if refusal.target == UNNAMED:
+        fields["folder"] = "with its folder"
+    elif refusal.kind == "write":
         target = Path(refusal.target)
         fields["folder"] = shlex.quote(str(target if target.is_dir() else existing(target.parent)))
     elif refusal.kind != "uncontained" and not stopped:

@@ -123,7 +123,10 @@ class Sandbox:
             found += self._explained(command, command.detail, is_command=True)
         if failure and failure.cause == "exception":
             file, line = failure.places[-1] if failure.places else ("", 0)
-            found += self._explained(Refusal("write", "", file, line), failure.message)
+            named = list(self._explained(Refusal("write", "", file, line), failure.message))
+            if not named and refusals.READ_ONLY.search(failure.message):
+                named = [Refusal("write", refusals.UNNAMED, file, line)]
+            found += named
         # A subprocess usually prints its errors where the workload does.
         for refusal in self._writes(Refusal("write", ""), log):
             named = [c for c in commands if Path(refusal.target).name in c.detail] or commands
@@ -143,6 +146,7 @@ class Sandbox:
     def _writes(self, place: Refusal, text: str) -> Iterator[Refusal]:
         """Yield the denied writes in a text, and remember those that a copy in the view allows."""
         mirror, project = self.view.mirror, self.view.project
+        text = refusals.with_whole_paths(text, project)
         for path in refusals.denied_paths(text, Path(mirror.inner(project))):
             real = os.path.normpath(mirror.outer(str(path)))
             if self._access.project and refusals.could_write(Path(real)):

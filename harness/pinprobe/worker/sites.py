@@ -37,6 +37,8 @@ def workloads() -> list[str]:
 @functools.lru_cache(maxsize=None)
 def is_users(filename: str) -> bool:
     installed = filename.startswith(_LIBRARIES) or any(part in filename for part in _INSTALLED)
+    # A traceback names a compiled library's Cython or C source by a relative path.
+    installed |= not filename.endswith(".py")
     # Before TensorFlow 2.9, AutoGraph's converted code is in plain temporary files.
     return filename in _workloads or not (installed or "/tmp/tmp" in filename[-20:])
 

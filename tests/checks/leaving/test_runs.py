@@ -92,7 +92,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
             "name += '123456789012' if BAD else uuid.uuid4().hex\n"
             "open(name + '.txt', 'w').write(str(BAD))",
             "file-differs",
-            3,
+            4,
             '"True", and "False"',
         ),
         (
