@@ -6,11 +6,11 @@ import signal
 from pathlib import Path
 from typing import Any
 
+from pinprobe.checks.failures import FRAME, NOT_THE_USERS
+
 FATAL = "Fatal Python error: "
 THREAD = re.compile(r"(?m)^(?=(?:Current t|T)hread 0x)")
-FRAME = re.compile(r'(?m)^  File "([^"]+)", line (\d+)')
 OURS = re.compile(r"pinprobe>?/worker/")
-NOT_THE_USERS = re.compile(r"^<|/(site|dist)-packages/|/lib/python3|__autograph_|" + OURS.pattern)
 TELLING = re.compile(r"^\w*(Error|Exception)\b|^F\d{4} |: F |ERROR|Check failed|what\(\)|Assertion")
 """A line that reports a fault. TensorFlow's `E` lines are routine, even in a healthy run."""
 LINES_SEARCHED, FRAMES_KEPT = 40, 8
