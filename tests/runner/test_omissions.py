@@ -54,11 +54,13 @@ def test_a_crash_ends_a_workload_but_an_expected_kind_is_still_looked_for(projec
 @pytest.mark.slow
 def test_the_control_runs_only_to_blame_and_nothing_is_timed_without_speed(project):
     pairs = (toy(fault, baseline="stock") for fault in ("healthy", "wrong-forward"))
-    project.matrix({"id": "stock", **STOCK}, *pairs, workloads=[DENSE], checks=["numerics"])
+    checks = ["numerics", "convergence"]
+    project.matrix({"id": "stock", **STOCK}, *pairs, workloads=[DENSE], checks=checks)
     assert "timing" not in project.pinprobe("run").stderr
     report = project.json("report")
     _, healthy, wrong = report["pairs"]
-    assert healthy["cells"][0]["compared_with"] == ["reference", "baseline"]
+    witnesses = [cell["compared_with"] for cell in healthy["cells"]]
+    assert witnesses == [["reference", "baseline"], ["baseline"]]
     assert [(f["kind"], f["blames"]) for f in wrong["findings"]] == [("diverges", "plugin")]
     assert (report["recommended"], report["speed_tables"]) == ("healthy", [])
 
@@ -68,6 +70,32 @@ def test_logical_cpus_replicate_one_built_in_workload(project):
     [row] = project.matrix(STOCK, checks=["replicas"]).rows("run").values()
     assert [cell["verdict"] for cell in row["cells"]] == ["ok", "not-run", "not-run"]
     assert "It was run on cnn" in row["cells"][1]["summary"]
+
+
+@pytest.mark.slow
+def test_two_logical_cpus_show_a_release_whose_replicas_train_wrongly(project):
+    pins = {"tensorflow": "tensorflow-cpu==2.16.2", "extra": ["keras==3.3.3", "numpy==1.26.4"]}
+    project.matrix({"id": "bad", "python": "3.11", **pins}, workloads=["cnn"], checks=["replicas"])
+    [finding] = project.rows("run")["bad"]["findings"]
+    assert (finding["kind"], finding["summary"][:8]) == ("replica-mismatch", "On 2 CPU")
+
+
+@pytest.mark.slow
+def test_a_pair_that_is_wrong_on_one_built_in_is_still_watched_for_leaks_on_another(project):
+    checks = ["numerics", "convergence", "memory"]
+    project.matrix(toy("wrong-forward"), workloads=["cnn", "resnet"], checks=checks)
+    [row] = project.rows("run").values()
+    cells = {cell["check"]: cell for cell in row["cells"] if cell["workload"] == "resnet"}
+    assert [cells[check]["verdict"] for check in checks] == ["ok", "not-run", "ok"]
+    assert "another built-in workload already gives wrong" in cells["convergence"]["summary"]
+
+
+@pytest.mark.slow
+def test_a_slowdown_is_found_on_each_built_in_that_has_it(project):
+    project.matrix(toy("slow"), workloads=["cnn", "bilstm"], checks=["speed"])
+    [row] = project.rows("run").values()
+    found = [(finding["kind"], finding["workload"]) for finding in row["findings"]]
+    assert sorted(found) == [("slower-than-cpu", "bilstm"), ("slower-than-cpu", "cnn")]
 
 
 SLOW_TO_PREDICT = """
@@ -107,4 +135,4 @@ def test_sparse_gradients_are_made_dense_in_a_worker_that_has_traced_them_sparse
         ("ok", True)
     ] * 2
     assert [known["code"] for known in row["cells"][0]["known_differences"]] == ["repeated-rows"]
-    assert [training["batch_size"] for training in row["cells"][1]["trainings"]] == [64, 128]
+    assert [training["batch_size"] for training in row["cells"][1]["trainings"]] == [64]

@@ -25,7 +25,7 @@ def run_aligned(
     # What the run's earlier checks have found spares the later ones a first round.
     known: list[Aligned] = sides.learned.setdefault(key, [])
     is_builtin = bool(sides.workload and sides.workload.builtin)
-    request = replace(request, in_place=is_builtin, brief=sides.brief and sides.shortened)
+    request = replace(request, in_place=is_builtin, brief=sides.is_brief_builtin)
     known, earlier = [] if from_scratch else known, None
     # Only TensorFlow has sparse gradients, and this run of it serves other back ends alone.
     presumed = {REPEATED_ROWS} if sides.brief and sides.target("baseline").numpy_data else set()

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
+from pinprobe.model.base import Kind
 from pinprobe.model.job import Settings, Workload
 from pinprobe.model.record import E, Failure, Side, Trace, Traces
 from pinprobe.sandbox.target import Target
@@ -89,6 +90,8 @@ class Sides(abc.ABC):
     with_control: bool = True
     brief: bool = False
     """Whether the check may stop as soon as its verdict is clear, as in a default run."""
+    found_elsewhere: frozenset[Kind] = frozenset()
+    """For a built-in workload, the kinds of finding that the pair has on the other built-ins."""
     learned: dict[str, Any] = field(default_factory=dict)
     """What checks keep for the rest of the run."""
     seen: Seen = field(default_factory=Seen)
@@ -107,6 +110,10 @@ class Sides(abc.ABC):
     def shortened(self) -> bool:
         """Whether this is a built-in workload at its reduced size."""
         return bool(self.workload and self.workload.builtin) and self.settings.profile == "quick"
+
+    @property
+    def is_brief_builtin(self) -> bool:
+        return self.brief and self.shortened
 
     def target(self, side: Side) -> Target:
         subject, baseline = self.targets.subject, self.targets.baseline

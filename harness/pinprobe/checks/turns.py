@@ -9,7 +9,6 @@ from pinprobe.worker.protocol import Event
 from pinprobe.worker.tasks.turns import Begin, Take, TakeTurns, Turn
 
 ENTRIES = ("fit", "train_on_batch", "evaluate", "predict", "step")
-SHORTENED_ENTRIES = ("fit", "predict")
 MENTIONS = {
     "train_on_batch": "train_on_batch",
     "evaluate": "evaluate|validation|test_on_batch",
@@ -22,7 +21,9 @@ def entries_of(sides: Sides) -> list[str]:
     """Return the entry points to measure. A default run leaves out those that a script lacks."""
     workload = sides.workload
     if sides.shortened:
-        return list(SHORTENED_ENTRIES)
+        # A call of `predict` on a small batch is mostly Keras's own set-up, whatever the model.
+        first = next((each for each in sides.settings.workloads if each.builtin), workload)
+        return ["fit"] if sides.brief and workload != first else ["fit", "predict"]
     if not (sides.brief and workload and workload.whole and workload.form == "script"):
         return list(ENTRIES)
     return [entry for entry in ENTRIES if sides.mentions(MENTIONS.get(entry, ""))]

@@ -310,8 +310,8 @@ LIMITS: dict[str, str] = {
     "ops-unsupported": "These op tests can't run here: {names:list}.",
     "type-left-out": "{types:list} was left out of the later op tests, as {count} had died in it.",
     "fewer-op-cases": (
-        "With no plugin or GPU, the op tests left out the half types, and eager mode where that is "
-        "compiled too. To run them, add --check ops."
+        "With no plugin or GPU, the op tests left out the half types, and on JAX also eager mode "
+        "and large shapes. To run them, add --check ops."
     ),
     "ops-without-reference": (
         "Some op tests have no reference and ran on the CPU, so their results were only checked "

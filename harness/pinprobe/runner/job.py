@@ -188,7 +188,8 @@ class Job:
         sides = self.session.sides(targets, workload, self.folder / check.name)
         skipped = self.omissions.skipped(check, workload) if workload else None
         doing = _LeftOut(check.name, skipped) if skipped else check
-        result = run_check(doing, replace(sides, budget=self._budget))
+        found = self.omissions.found_elsewhere(workload)
+        result = run_check(doing, replace(sides, budget=self._budget, found_elsewhere=found))
         if workload:
             with sides.processor():
                 self.omissions.learn(check, workload, result)

@@ -16,6 +16,8 @@ from pinprobe.worker.source import cell_starts
 
 FROM_A_USED_WORKER = {"crashes", "hangs", "leaks"}
 """Findings that an earlier task in the same process could have caused."""
+ALSO_WITH_A_CONTROL = ("sensitive", "short-training")
+"""Gaps that a control would have too."""
 
 
 def run_check(check: Check, sides: PooledSides) -> Result:
@@ -83,8 +85,7 @@ def _agreed_without_control(check: Check, sides: PooledSides) -> Result | None:
         return None
     with sides.processor():
         cell = judge_result(result).cell
-    # What rounding alone scrambles can't be compared with a control either.
-    is_whole = all(gap.code == "sensitive" for gap in cell.coverage)
+    is_whole = all(gap.code in ALSO_WITH_A_CONTROL for gap in cell.coverage)
     agrees = cell.verdict == "ok" and "baseline" in cell.compared_with and is_whole
     return result if agrees else None
 

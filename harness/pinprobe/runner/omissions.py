@@ -15,6 +15,7 @@ class Omissions:
         self._expected, self._settings = set(pair.expect), settings
         self._found: dict[tuple[str, Kind], str] = {}
         """The first check that found each kind of fault on each workload."""
+        self._builtins = {workload.name for workload in settings.workloads if workload.builtin}
         self._covered: dict[str, str] = {}
         """For a check, the built-in workload whose result holds for the others too."""
         self.needless: str | None = None
@@ -30,6 +31,11 @@ class Omissions:
         if workload.builtin and check.covers_other_builtins(result):
             self._covered.setdefault(check.name, workload.name)
 
+    def found_elsewhere(self, workload: Workload | None) -> frozenset[Kind]:
+        """Return, for a built-in workload, the kinds that were found on the other built-ins."""
+        others = self._builtins - {workload.name} if workload and workload.builtin else ()
+        return frozenset(kind for name, kind in list(self._found) if name in others)
+
     def skipped(self, check: Check, workload: Workload) -> Skipped | None:
         """Return why the check is left out on this workload, or None if it is to run."""
         if earlier := self._found.get((workload.name, "hangs")):
@@ -44,6 +50,10 @@ class Omissions:
             if earlier and (kind == "crashes" or check.needs_right_results):
                 why = f"Left out, since the workload already {words} in {earlier}."
                 return Skipped(f"{why} {anyway}", applies=True)
+        adds_nothing = check.needs_right_results and check.finds == ("diverges",)
+        if adds_nothing and "diverges" in self.found_elsewhere(workload):
+            why = "Left out, since another built-in workload already gives wrong results."
+            return Skipped(f"{why} {anyway}", applies=True)
         if workload.builtin and (other := self._covered.get(check.name)):
             return Skipped(f"It was run on {other}, which stands for the built-ins here. {anyway}")
         return Skipped(f"{self.needless} {anyway}") if self.needless else None

@@ -14,7 +14,7 @@ from pinprobe.checks.registry import CHECKS, first_check
 from pinprobe.model.job import Workload
 from pinprobe.runner.job import Job, more_follows_the_first
 from pinprobe.runner.workers.crowding import MOST_ON_A_DEVICE
-from pinprobe.runner.workers.pool import SIDES, environment_of, group_of
+from pinprobe.runner.workers.pool import SIDES, Key, environment_of, group_of
 from pinprobe.worker.protocol import Request
 
 RESOLVES_AT_ONCE = 12
@@ -164,14 +164,23 @@ class _Scheduler:
                 for target in filter(None, [job.target, other]):
                     _, group, own = step.queue
                     needed |= {(environment_of(target), group, label) for label in ("", own)}
+        # A check with a worker of its own seldom has a use for the resident control.
+        with_control = {
+            environment_of(step.job.target)
+            for step in left
+            if step.job.target and not step.queue[2]
+        }
         labels = {check.name for check in CHECKS.values() if check.own_worker}
         kept = self._needed_later()
-        self.session.pool.keep_only(
-            lambda key: (
-                (key.environment, key.group, key.label if key.label in labels else "") in needed
-                or (key.environment in kept and key.is_ordinary)
-            )
-        )
+
+        def is_needed(key: Key) -> bool:
+            label = key.label if key.label in labels else ""
+            if key.hide_plugin and not label and key.environment not in with_control:
+                return False
+            is_kept = key.environment in kept and key.is_ordinary
+            return is_kept or (key.environment, key.group, label) in needed
+
+        self.session.pool.keep_only(is_needed)
 
     def _needed_later(self) -> set[str]:
         """Return the environments whose workers may be of use beyond the steps that are left."""

@@ -23,11 +23,6 @@ class Compared(Request):
     brief: bool = False
     """Whether fewer batch sizes will do."""
 
-    @property
-    def takes_one_size(self) -> bool:
-        """Whether other batch sizes are left out, since each would be compiled anew."""
-        return self.brief and backend().compiles_each_op
-
     def worker_label(self) -> str:
         return " ".join(n for n in self.aligned if not (self.in_place and n == REPEATED_ROWS))
 

@@ -60,6 +60,8 @@ class LoadedModel(Loaded):
         self.validation: Any = None
         self.validation_split = 0.0
         self.is_script = False
+        self.data_may_draw = True
+        """Whether `make_data` may call the framework's own samplers."""
         self.stopped_at: Site | None = None
         self.gradients: GradientRecorder | None = None
         self._arrays: Any = None
@@ -70,7 +72,7 @@ class LoadedModel(Loaded):
         """The data, made anew where the workload can do that."""
         if self._arrays is not None:
             return DataSource(self._arrays, batch_size or self.batch_size)
-        draws.seed()
+        draws.seed(framework=self.data_may_draw)
         sized = batch_size is not None and self.rebatches
         data = self.make_data(batch_size=batch_size) if sized else self.make_data()
         self._arrays = data if is_table(data) else None  # Reading doesn't use these up.

@@ -64,9 +64,9 @@ def use(
             workload: Loaded = Steps(module, drew)
         else:
             with scope(module):
-                workload = LoadedModel(
-                    module, drew, _compiled(module.build_model()), module.make_data
-                )
+                model = _compiled(module.build_model())
+                workload = LoadedModel(module, drew, model, module.make_data)
+                workload.data_may_draw = not task.workload.builtin
     start(workload)
 
 
@@ -133,7 +133,7 @@ def _from_fit(model: Any, given: dict[str, Any], drew: set[str]) -> LoadedModel:
     x = given.get("x")
     data = (x, given.get("y"), given.get("sample_weight")) if is_table(x) else x
     training = LoadedModel(sys.modules["__main__"], drew, model, replayable(data))
-    training.is_script = True
+    training.is_script, training.data_may_draw = True, False
     training.batch_size = given.get("batch_size", 32)
     training.arguments = {name: given[name] for name in KEPT_ARGUMENTS if name in given}
     training.validation_split = given.get("validation_split", 0.0)

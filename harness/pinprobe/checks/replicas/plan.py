@@ -11,7 +11,7 @@ from pinprobe.frameworks import FRAMEWORKS
 from pinprobe.model.record import Failure, Result, Side, Trace, Traces
 from pinprobe.worker.observations import FILE, read
 from pinprobe.worker.protocol import Event, Gap, Note, Placement, Skipped
-from pinprobe.worker.tasks.replicas import MOST_REPLICAS, OnlyOnCpus, Replicas, Score, Train
+from pinprobe.worker.tasks.replicas import OnlyOnCpus, Replicas, Score, Train
 
 SHORTENED = Train(budget=4, batch_size=4)
 """Tracing a graph once per replica is the whole cost, and advice on a toy's rate helps no one."""
@@ -62,11 +62,12 @@ def _failure_of_our_set_up(trace: Trace) -> Failure | None:
 
 def _side(sides: Sides, side: Side) -> Trace:
     request = SHORTENED if sides.shortened else REQUESTS[sides.settings.profile]
+    request = replace(request, cpus=2) if sides.is_brief_builtin else request
     many = sides.run(side, request)
     replicas, failure = many.trace.one(Replicas), _failure_of_our_set_up(many.trace)
     if replicas is None and not failure:
         return many.trace
-    request = replace(request, instead_of=replicas.count if replicas else MOST_REPLICAS)
+    request = replace(request, instead_of=replicas.count if replicas else request.cpus)
     one = sides.run(side, replace(request, apart=False))
     if one.trace.one(Skipped):  # As it was built, the model has several replicas of its own.
         one = sides.run(side, request)

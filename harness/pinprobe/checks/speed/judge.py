@@ -251,7 +251,7 @@ def _advice(result: Result, timed: list[TimedEntry]) -> list[str]:
             where = "without the plugin, on TensorFlow's own CPU code"
         return [f"Run {what} {where}: {cpu_line(result.subject)}"]
     if main.outcome(result.slowdown) == "too-noisy":
-        return [f"The machine was too noisy to tell whether the {device} speeds up {name}."]
+        return [f"The timing could not decide whether the {device} speeds up {name}."]
     return [
         f"The {device} doesn't slow down {name}: {main.entry} takes {main.ratio.value:.2f} times "
         "as long as without it."

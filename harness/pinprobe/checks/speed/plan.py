@@ -14,9 +14,10 @@ from pinprobe.checks.speed import judge
 from pinprobe.checks.speed.record import Timing
 from pinprobe.checks.statistics import paired_ratio
 from pinprobe.checks.turns import TurnTaker, entries_of, taking_turns
+from pinprobe.model.base import Kind
 from pinprobe.model.record import Side, Trace, Traces
 from pinprobe.model.report import Speed
-from pinprobe.worker.protocol import Request
+from pinprobe.worker.protocol import Note, Request
 from pinprobe.worker.tasks.turns import Begin, Take
 
 TURN_SECONDS = 0.03
@@ -29,27 +30,34 @@ short steps, whose times are mostly waits for other threads, and scatter most.""
 SECONDS_PER_SIDE = {"quick": 2.5, "full": 30.0}
 PROFILED_STEPS = 5
 PARTS = ("input", "cached")
+CLOSE_CALL = Note(
+    "A close call was not timed again, since the pair is already slower on another built-in "
+    "workload. To decide it, add --check speed."
+)
 
 
 def measure(sides: Sides) -> Traces:
     if not sides.has_plugin:
         sides.run("subject", Request())  # It may turn out to have a GPU, and so a control.
-    if not (sides.brief and sides.shortened):
+    if not sides.is_brief_builtin:
         return Traces(**_confirmed(sides, entries_of(sides)))
     training, *others = entries_of(sides)
     found = _confirmed(sides, [training])
     limit = sides.settings.limits.slowdown
-    if found["subject"].failure or judge.is_slower_than_all(Traces(**found), limit):
+    if not others or found["subject"].failure or judge.is_slower_than_all(Traces(**found), limit):
         return Traces(**found)
     return Traces(**_joined(found, _confirmed(sides, others)))
 
 
 def _confirmed(sides: Sides, entries: Sequence[str]) -> dict[Side, Trace]:
     """Time these entry points, and time again in fresh processes those that seem slower."""
-    limit = sides.settings.limits.slowdown
+    limit, faster = sides.settings.limits.slowdown, _known_to_be_faster(sides)
     found = _session(sides, sides.witnesses, 0, entries)
     for session in range(1, judge.MOST_SESSIONS):
-        doubts = judge.doubts(Traces(**found), limit)
+        every = judge.doubts(Traces(**found), limit)
+        doubts = [r for r in every if r.side not in faster or judge.is_far(r.ratio, limit)]
+        if len(doubts) < len(every):
+            found["subject"] = found["subject"].plus([CLOSE_CALL])
         if not doubts or found["subject"].failure:
             break
         against = list(dict.fromkeys(race.side for race in doubts))
@@ -57,8 +65,16 @@ def _confirmed(sides: Sides, entries: Sequence[str]) -> dict[Side, Trace]:
         # Each process has a small bias of its own, which matters only in a close call.
         far = {race.side for race in doubts if judge.is_far(race.ratio, limit)}
         close = [side for side in against if side not in far]
-        found = _joined(found, _session(sides.anew("subject", *close), against, session, entries))
+        again = sides if faster.issuperset(against) else sides.anew("subject", *close)
+        found = _joined(found, _session(again, against, session, entries))
     return found
+
+
+def _known_to_be_faster(sides: Sides) -> set[Side]:
+    """Return the sides that fresh processes have shown to win on another built-in workload."""
+    kinds: dict[Side, Kind] = {"baseline": "regresses", "control": "slower-than-cpu"}
+    found = sides.found_elsewhere if sides.is_brief_builtin else ()
+    return {side for side, kind in kinds.items() if kind in found}
 
 
 def _joined(earlier: dict[Side, Trace], later: dict[Side, Trace]) -> dict[Side, Trace]:
@@ -110,7 +126,7 @@ def _time(
         _take_turns(sides, started, timings, steps, alone)
         for taker in started.values() if profile else ():
             # A profile of a recurrent model takes a second and 200 MB for each step.
-            fewest = 2 if sides.brief and sides.shortened else PROFILED_STEPS
+            fewest = 2 if sides.is_brief_builtin else PROFILED_STEPS
             count = min(max(steps, fewest), 10 * PROFILED_STEPS)
             taker.ask(Take(count, profile=True), alone)
     timings = {side: timing for side, timing in timings.items() if not started[side].failed}
@@ -145,8 +161,9 @@ def _take_turns(
         seen = rounds >= ENOUGH_TO_SEE_A_STALL or spent > budget / 3
         over = spent > budget * (PATIENCE if longer else 1)
         rough = _may_be_rough(sides, going["subject"].entry)
-        enough = over or judge.settled(going, limit, takers["subject"].worker.trace, rough)
-        if seen and enough and (spent > PATIENCE * budget or not judge.may_stall(going, limit)):
+        judged = {side: going[side] for side in going.keys() - _known_to_be_faster(sides)}
+        enough = over or judge.settled(judged, limit, takers["subject"].worker.trace, rough)
+        if seen and enough and (spent > PATIENCE * budget or not judge.may_stall(judged, limit)):
             return
 
 

@@ -196,10 +196,15 @@ def restart() -> None:
     _calls.clear()
 
 
-def seed() -> None:
-    """Start every stream of the workload's anew."""
+def seed(framework: bool = True) -> None:
+    """Start every stream of the workload's anew.
+
+    Seeding TensorFlow also makes it optimize each traced graph again, which takes seconds for a
+    recurrent model.
+    """
     restart()
-    backend().seed(0)
+    if framework:
+        backend().seed(0)
     random.seed(0)
     np.random.seed(0)
     seeds = itertools.count(1)

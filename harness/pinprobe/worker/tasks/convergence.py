@@ -59,10 +59,7 @@ class TrainSweep(Compared):
     def _sizes(self, own: int) -> list[int]:
         if not self.with_own_size:
             return sorted(self.batch_sizes)
-        if self.takes_one_size:
-            return [own]
-        furthest = max(self.batch_sizes, key=lambda size: abs(size - own))
-        return sorted({own, furthest} if self.brief else {own, *self.batch_sizes})
+        return [own] if self.brief else sorted({own, *self.batch_sizes})
 
     def _check(self, task: Task, loaded: Loaded) -> None:
         if not isinstance(loaded, LoadedModel):
@@ -78,10 +75,11 @@ class TrainSweep(Compared):
         if not (examples.complete or loaded.rebatches):
             task.emit(Gap("one-batch-size", {"size": own}))
             sizes = [own]
+        odd = task.workload.builtin and len(sizes) > 1
         for size in sizes:
             loaded.state.restore(self.nudge)
             given, count = (
-                _from_table(examples, size, self.examples, odd=task.workload.builtin)
+                _from_table(examples, size, self.examples, odd)
                 if examples.complete
                 else _as_batched(loaded, size, self.examples)
             )

@@ -59,13 +59,15 @@ class Train(Compared):
     """The most global batches in an epoch of the comparison of settings; 0 leaves that out."""
     epochs: int = 0
     batch_size: int | None = None
+    cpus: int = MOST_REPLICAS
+    """How many parts the CPU is split into, for want of several real devices."""
     instead_of: int | None = None
     """Train on one device, at the global batch of this many replicas."""
     apart: bool = True
     """Whether the model is built anew, in a worker of its own."""
 
     def logical_cpus(self) -> int:
-        return 1 if self.instead_of else MOST_REPLICAS
+        return 1 if self.instead_of else self.cpus
 
     def worker_label(self) -> str:
         return "replicas" if self.apart else ""
@@ -76,9 +78,8 @@ class Train(Compared):
         elif not self.apart:
             workloads.use(task, partial(self._check, task))
         else:
-            workloads.use(
-                task, partial(self._check, task), backend().replicated(self.logical_cpus())
-            )
+            scope = backend().replicated(1 if self.instead_of else MOST_REPLICAS)
+            workloads.use(task, partial(self._check, task), scope)
 
     def _check(self, task: Task, loaded: LoadedModel) -> None:
         devices = backend().replicas_of(loaded.model) or ["CPU"]

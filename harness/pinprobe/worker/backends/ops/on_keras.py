@@ -38,8 +38,11 @@ def run(probe: Probe, recorder: ProbeRecorder) -> None:
     if not isinstance(probe, Op):
         probe.run(recorder)
         return
-    cases, framework = probe.cases(), cast(Keras3, backend())
+    framework = cast(Keras3, backend())
     mode = "graph" if framework.compiles_each_op else "eager"
+    if mode == "graph" and recorder.brief:
+        probe = replace(probe, shapes=probe.shapes.split(";")[0])
+    cases = probe.cases()
     if mode == "graph" and not recorder.brief:
         _try(probe, recorder, cases[0], TYPES[0], "eager", gradients=False)
     elif mode == "eager" and framework.jit:

@@ -40,7 +40,7 @@ class ProbeRecorder:
     def __init__(
         self, task: Task, name: str, skip_types: Sequence[str] = (), brief: bool = False
     ) -> None:
-        """A `brief` probe leaves out the half types, and eager mode where that is compiled too."""
+        """A `brief` probe leaves out the half types, and has one case where each is compiled."""
         self.probed, self.brief = Probed(name), brief
         self.executed: dict[tuple[str, str], ExecutedOp] = {}
         self._task, self._skip_types = task, TYPES[1:] if brief else skip_types

@@ -44,9 +44,7 @@ class RecordTensors(Compared):
         with loaded.watched(task), backend().random_ops() as drew:
             lockstep = None
             if isinstance(loaded, LoadedModel):
-                lockstep = Lockstep(
-                    loaded, recorder, self.budget, self.batch_size, self.takes_one_size
-                )
+                lockstep = Lockstep(loaded, recorder, self.budget, self.batch_size, self.brief)
             for repeat in self.repeats or [None]:
                 if repeat is not None:
                     recorder.begin_repeat(repeat, *self._nudge(repeat))

@@ -76,11 +76,11 @@ class Inference:
         self._steady: dict[int | None, Any] = {}
         """What `predict` gave at each batch size, where it gives the same every time."""
 
-    def predict(self, place: EntryCall, size: int) -> None:
+    def predict(self, place: EntryCall, size: int, eagerly: bool) -> None:
         batch, expected = self._start(_with_short_batch(size))
         outputs = self.model.predict(named(batch)["x"], batch_size=size, verbose=0)
         eager = None
-        if backend().compiles_each_op and not place.own:
+        if not eagerly:
             record_outputs(self.recorder, place, outputs, expected)
             return
         try:

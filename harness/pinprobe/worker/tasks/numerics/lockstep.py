@@ -34,9 +34,9 @@ class Lockstep:
         recorder: Recorder,
         budget: int,
         batch_size: int | None,
-        one_size: bool,
+        brief: bool,
     ) -> None:
-        self.budget, self.one_size = budget, one_size
+        self.budget, self.brief = budget, brief
         self.workload, self.model, self.recorder = workload, workload.model, recorder
         self.task = recorder.task
         self.task.progress("data")
@@ -64,11 +64,12 @@ class Lockstep:
         # That size ends in a short batch, so its graph serves all the others.
         for size in sorted(sizes, key=lambda size: size != ODD):
             with self._trying("predict", size, "inference"):
-                inference.predict(self._place("predict", size), size)
+                eagerly = size == self.size or not (self.brief or backend().compiles_each_op)
+                inference.predict(self._place("predict", size), size, eagerly)
         for size in sizes:
             with self._trying("train_on_batch", size, "training"):
                 self._train_on_batch(size)
-        for size in sizes:
+        for size in (size for size in sizes if not self.brief or size in (self.size, ODD)):
             with self._trying("evaluate", size, "inference"):
                 inference.evaluate(self._place("evaluate", size), size)
         if self.examples.regular and keras.steps_per_execution(self.model) == 1:
@@ -94,7 +95,7 @@ class Lockstep:
         return Randomness(data, bool(self.drew["training"]), bool(self.drew["inference"]))
 
     def _sizes(self) -> list[int]:
-        if self.one_size or not self.examples.regular:
+        if (self.brief and backend().compiles_each_op) or not self.examples.regular:
             return [self.size]
         big = sum(leaf[0].size for leaf in flatten(self.examples.table[0])) > BIG_EXAMPLE
         most = self.examples.batch_size if big else max(SIZES)
