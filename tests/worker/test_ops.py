@@ -162,6 +162,16 @@ def test_a_probe_that_ends_its_process_is_named_and_the_rest_run(check, fault, v
     assert result.subject.failure is None
 
 
+@pytest.mark.slow
+def test_a_probe_that_spins_gets_no_more_time_than_one_that_waits(check, monkeypatch):
+    monkeypatch.setattr("pinprobe.checks.ops.plan.PATIENCE", 1)
+    # It would end within the ten times as long that a busy workload gets.
+    spin = "import time\ndef spin(x, f=tf.sin):\n    end = time.process_time() + 15\n"
+    spin += "    while time.process_time() < end: pass\n    return f(x)\ntf.sin = spin"
+    result = check(only=["sin", "tanh"], prelude=spin, stall_seconds=3)
+    assert list(failed(result)) == ["sin"] and "hung" in failed(result)["sin"].summary
+
+
 def test_an_abort_is_quoted_and_a_half_type_that_keeps_aborting_is_left_out(check):
     prelude = """
 import os

@@ -74,13 +74,17 @@ class ReleaseSearch:
                 return self._narrow(other, held)
         mended = later and later[-1] > asked and self._is_safe(at(later[-1]))
         safest = at(later[-1] if mended else good)
-        is_proved = name in safest and self._is_safe(safest, *self.trials.plan.settings.checks)
+        checks = self.trials.plan.settings.checks
+        is_proved = name in safest and self._is_safe(safest, *checks)
         fallback = " ".join(f"{n}=={v}" for n, v in safest.items() if v != self.today[n][1])
         boundary = None
         if self._run(at(bad)).faults and self._is_good_end(at(good)):
             along.pop(name, None)
             skipped = series[series.index(good) + 1 : series.index(bad)]
             summary = self._summary(name, good, bad, others, along, skipped)
+            if name in safest and not is_proved:
+                why = self._run(safest, *checks).upgrade.summary
+                summary += f" With every check, {fallback} is not shown to be safe either. {why}"
             boundary = Boundary(package=name, good=good, bad=bad, summary=summary)
         return boundary, fallback if is_proved else f"{old}=={now}"
 

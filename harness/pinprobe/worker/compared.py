@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Sequence
 
-from .backends import backend
 from .backends.keras import conventions
 from .data import draws, patterns
 from .instrument import patches
+from .interface import backend
 from .protocol import REPEATED_ROWS, Gap, Request, WorkloadFile
 from .task import Task
 

@@ -7,11 +7,11 @@ import os
 import time
 from typing import Any, Callable, Iterator
 
-from .backends import backend, keras
 from .backends.keras.gradients import GradientRecorder
 from .data import draws
 from .data.cutting import is_table
 from .data.sources import DataSource
+from .interface import backend, keras
 from .protocol import Described, ExecutedOp, Note, Placement, StoppedAtFit
 from .sites import Site
 from .state import State

@@ -14,7 +14,7 @@ import os
 import random
 from typing import Any, Iterator
 
-from . import backends, milestones
+from . import backends, interface, milestones
 from .channel import Channel
 from .instrument.patching import around_import, wrap
 from .protocol import OpenMP, Progress, Setup
@@ -36,8 +36,8 @@ class Loader:
         self._setup, self._channel, self._pid = setup, channel, os.getpid()
         self._part = importlib.import_module(f"{backends.__name__}.{setup.backend}")
         self._is_importing = self._has_reported = False
-        backends.not_imported.name = setup.backend
-        backends.not_imported.import_now = self.import_now
+        interface.not_imported.name = setup.backend
+        interface.not_imported.import_now = self.import_now
         self._part.prepare(setup)
         if setup.hide_plugin:
             wrap(type(os.environ), "__setitem__", _keep_devices_hidden)
@@ -48,7 +48,7 @@ class Loader:
 
     def import_now(self) -> None:
         """Import the framework, unless the workload has. This raises if it doesn't load."""
-        if not backends.loaded:
+        if not interface.loaded:
             with self._importing():
                 importlib.import_module(self._part.MODULE)
 
@@ -61,7 +61,7 @@ class Loader:
     @contextlib.contextmanager
     def _importing(self) -> Iterator[None]:
         """Tell the runner that a failure now is the import's, and load the back end after it."""
-        if self._is_importing or backends.loaded:
+        if self._is_importing or interface.loaded:
             yield
             return
         before = self._channel.progress if self._channel else Progress("")
@@ -73,7 +73,7 @@ class Loader:
             stack.enter_context(_without_collections())
             stack.enter_context(_same_random_state())
             yield
-            backends.loaded.append(self._part.load(self._setup))
+            interface.loaded.append(self._part.load(self._setup))
             milestones.imported.reach()
         if any(map(_is_loaded, OPENMP)):
             self._emit(OpenMP())
@@ -81,7 +81,7 @@ class Loader:
 
     def _report(self) -> None:
         self._has_reported = True
-        self._emit(backends.backend().runtime())
+        self._emit(interface.backend().runtime())
 
     def _emit(self, event: Any) -> None:
         if self._channel and os.getpid() == self._pid:

@@ -14,12 +14,12 @@ import time
 from functools import partial
 from typing import Any, Callable, ContextManager, Iterable, Iterator, NoReturn
 
-from . import loops, milestones
-from .backends import backend
-from .backends.base import TorchListener
-from .backends.keras import hooks, structure
+from . import loops, milestones, structure
+from .backends.keras import hooks
 from .data import draws
 from .instrument.patching import wrap
+from .interface import backend
+from .interface.base import TorchListener
 from .state import value_of
 from .steps import StepDetector
 

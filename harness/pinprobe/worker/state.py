@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .backends import backend, keras
-from .backends.keras import structure
+from . import structure
 from .data import draws
 from .data.sources import Batch, named
-from .nests import each, is_float
+from .interface import backend, keras
+from .interface.nests import each, is_float
 
 
 def value_of(variable: Any) -> Any:

@@ -7,10 +7,10 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any, Iterable, Iterator
 
-from .backends import backend
 from .backends.keras import hooks, optimizers
 from .instrument.patching import wrap
-from .nests import flatten
+from .interface import backend
+from .interface.nests import flatten
 
 
 @dataclass

@@ -11,11 +11,11 @@ from types import SimpleNamespace
 from typing import Any, Callable, ContextManager, NoReturn
 
 from . import heap, milestones, script, sites
-from .backends import backend, is_without_keras, keras
 from .backends.keras import conventions, hooks
 from .data import draws
 from .data.cutting import is_table
 from .data.sources import replayable
+from .interface import backend, is_without_keras, keras
 from .loaded import Loaded, LoadedModel, Steps
 from .own_loop import OwnLoop, Step
 from .protocol import Described, Skipped, Spent, WorkloadFile

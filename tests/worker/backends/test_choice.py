@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pinprobe.worker import backends, sites
+from pinprobe.worker import interface, sites
 
 
 @pytest.mark.parametrize(
@@ -22,11 +22,11 @@ from pinprobe.worker import backends, sites
 def test_the_workloads_own_files_decide(project, monkeypatch, files, without):
     for name, text in files.items():
         project.write(name, text)
-    monkeypatch.setattr(backends.not_imported, "name", "torch")
-    monkeypatch.setattr(backends, "loaded", [])
+    monkeypatch.setattr(interface.not_imported, "name", "torch")
+    monkeypatch.setattr(interface, "loaded", [])
     monkeypatch.setattr(sites, "workloads", lambda: [str(project.folder / "train.py")])
     monkeypatch.delitem(sys.modules, "keras", raising=False)
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: "installed")
-    assert backends.is_without_keras() is without
+    assert interface.is_without_keras() is without
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    assert backends.is_without_keras()
+    assert interface.is_without_keras()

@@ -77,7 +77,10 @@ class ProgressDisplay:
     def result(self, pair: str, result: Result) -> None:
         cell = judge_result(result).cell
         where = f" on {cell.workload}" if cell.workload else ""
-        self.status(pair, f"{cell.check}{where}: {plain(cell.verdict)} ({cell.seconds:.0f} s)")
+        outcome = f"{plain(cell.verdict)} ({cell.seconds:.0f} s)"
+        if cell.verdict == "not-run":
+            outcome = "left out"
+        self.status(pair, f"{cell.check}{where}: {outcome}")
 
     def time_left(self, seconds: float) -> None:
         self._left = f"About {ceil(seconds / 60)} min left." if seconds > 30 else ""

@@ -9,10 +9,9 @@ from typing import Any, Iterator, Sequence
 
 import numpy as np
 
-from ..backends import backend
-from ..backends.keras import batches
-from ..nests import each, flatten
-from . import datasets, draws
+from ..interface import backend
+from ..interface.nests import each, flatten
+from . import batches, datasets, draws
 
 PARTS = ("x", "y", "sample_weight")
 """Keras's arguments that hold the data."""

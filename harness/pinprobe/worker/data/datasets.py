@@ -6,7 +6,7 @@ import itertools
 from dataclasses import dataclass
 from typing import Any, Iterator, Sequence
 
-from ..nests import each, flatten
+from ..interface.nests import each, flatten
 
 INFINITE, UNKNOWN = -1, -2
 MOST_COUNTED = 1024

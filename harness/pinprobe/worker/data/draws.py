@@ -24,8 +24,8 @@ from typing import Any, Callable, Iterator
 import numpy as np
 
 from .. import sites
-from ..backends import backend
 from ..instrument.patching import wrap
+from ..interface import backend
 
 POOL = 32749
 """A prime, so that no row length divides it, whose square fits in 32 bits."""

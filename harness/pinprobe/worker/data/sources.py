@@ -7,10 +7,10 @@ from typing import Any, Callable, Iterator, Tuple
 
 import numpy as np
 
-from ..backends import backend
-from ..backends.keras import batches as sequences
-from ..nests import each, flatten, is_irregular
+from ..interface import backend
+from ..interface.nests import each, flatten, is_irregular
 from ..task import Unusable
+from . import batches as sequences
 from . import cutting
 
 Batch = Tuple[Any, Any, Any]

@@ -38,7 +38,7 @@ PATCHES = {
         "keep a library's seeds out of the script's random streams",
         "random.randint random.shuffle numpy.permutation",
     ),
-    "backends.keras.structure": Patches(
+    "structure": Patches(
         "name the layers and weights alike on every side",
         "Layer.__new__ Layer.add_weight Variable._deferred_initialize",
     ),
@@ -48,7 +48,7 @@ PATCHES = {
         f"Layer.__call__ Layer._maybe_build {_FITS} {_BATCHES} CallbackList.on_train_batch_end "
         "config.set_backend?",
     ),
-    "backends.keras.batches": Patches(
+    "data.batches": Patches(
         "give every side the same batches of a Sequence",
         "Sequence.__getitem__ Sequence.__len__? Sequence.on_epoch_end? "
         "CallbackList.on_train_batch_end CallbackList.on_test_batch_end "

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import backend
 from ..data.sources import Batch
-from ..nests import is_float
+from ..interface import backend
+from ..interface.nests import is_float
 from ..state import value_of
 from . import NotModelled, losses, network
 from .graph import Node

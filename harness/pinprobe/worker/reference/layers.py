@@ -6,9 +6,9 @@ from typing import Any, Callable
 
 import numpy as np
 
-from ..backends import keras
-from ..backends.keras.structure import key_of
 from ..data import draws
+from ..interface import keras
+from ..structure import key_of
 from . import NotModelled, graph, kernels
 from .graph import Node
 

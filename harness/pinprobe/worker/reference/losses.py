@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import keras
+from ..interface import keras
 from . import kernels
 from .graph import Node
 from .layers import Pass, need

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import keras
-from ..nests import flatten, is_float
+from ..interface import keras
+from ..interface.nests import flatten, is_float
 from .graph import Node
 from .layers import LAYERS, TAKE_MASKS, Pass, need
 

@@ -6,7 +6,7 @@ from typing import Any, Container
 
 import numpy as np
 
-from ..backends import keras
+from ..interface import keras
 from .layers import need
 
 UNKNOWN_SETTINGS = (

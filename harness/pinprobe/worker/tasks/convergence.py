@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from .. import workloads
-from ..backends import backend, keras
 from ..compared import Compared, report_instruments
 from ..data.sources import Batch, DataSource, Examples, length, named
+from ..interface import backend, keras
+from ..interface.nests import each
 from ..loaded import Loaded, LoadedModel
-from ..nests import each
 from ..protocol import Event, Gap, Skipped
 from ..task import Task, describe
 from .numerics.events import Randomness

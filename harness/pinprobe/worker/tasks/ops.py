@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 from dataclasses import dataclass
 
-from ..backends import backend, is_without_keras
 from ..backends.ops.recorder import ProbeRecorder
+from ..interface import backend, is_without_keras
 from ..protocol import Placement, Request, Skipped
 from ..task import Task, Unusable
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import script, workloads
-from ..backends import backend
+from ..interface import backend
 from ..protocol import Request, Spent
 from ..task import Task
 

@@ -10,12 +10,12 @@ from typing import Any, Iterator
 import numpy as np
 
 from .. import workloads
-from ..backends import backend, keras
 from ..compared import Compared
 from ..data import draws
 from ..data.sources import Batch, Examples, named
+from ..interface import backend, keras
+from ..interface.nests import each, flatten
 from ..loaded import LoadedModel
-from ..nests import each, flatten
 from ..observations import FILE, Observation, Value, Writer
 from ..protocol import Event, Gap, Skipped
 from ..state import value_of

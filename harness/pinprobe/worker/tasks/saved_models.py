@@ -12,10 +12,11 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from .. import milestones, sites, view
-from ..backends import backend
-from ..backends.keras import hooks, is_stock, structure
+from .. import milestones, sites, structure, view
+from ..backends.keras import hooks
 from ..instrument.patching import wrap
+from ..interface import backend
+from ..interface.keras import is_stock
 from ..protocol import Event
 from ..task import Task, describe
 from .script import FollowScript

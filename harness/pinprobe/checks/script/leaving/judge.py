@@ -84,14 +84,14 @@ def _coverage(result: Result, side: Side, lines: list[Alike], judgement: Judgeme
     named = [(f"{failures.shown_file(result, n.file)}:{n.line}", n) for n in lines if n.line]
     if places := [place for place, line in named if line.left_out]:
         judgement.gaps.append(Gap("text-left-out", {"places": places}))
-    if varying := [line for _, line in named if line.loose > line.compared]:
-        places = [place for place, line in named if line in varying]
+    if varying := [(place, line) for place, line in named if line.loose > line.compared]:
+        places, first = [place for place, _ in varying], varying[0][1]
         # Where a model's own numbers were compared, its prints are not the only evidence.
         is_all = loose > compared and side not in judgement.compared_with
         fields = {"places": places, "who": side_name(result, side)}
-        first = failures.shown_file(result, varying[0].file), varying[0].line
+        code = "all-output-varies" if is_all else "output-varies"
         judgement.gaps.append(
-            Gap("all-output-varies" if is_all else "output-varies", fields, *first)
+            Gap(code, fields, failures.shown_file(result, first.file), first.line)
         )
     if compared and side != "subject":
         judgement.compared_with.add(side)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...protocol import Setup
 
 if TYPE_CHECKING:
-    from ..base import Backend
+    from ...interface.base import Backend
 
 MODULE = "jax"
 

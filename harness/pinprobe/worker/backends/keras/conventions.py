@@ -15,10 +15,11 @@ import numpy as np
 
 from ...data import draws
 from ...instrument.patching import like
-from ...nests import flatten
+from ...interface import backend
+from ...interface.keras import is_stock, package_of
+from ...interface.nests import flatten
 from ...protocol import AVERAGE_START, REPEATED_ROWS, Convention
-from .. import backend
-from . import is_stock, optimizers, package_of
+from . import optimizers
 
 aligned: set[str] = set()
 """REPEATED_ROWS makes sparse gradients dense, and AVERAGE_START starts an optimizer's average of

@@ -7,9 +7,10 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from .. import backend
-from ..base import Tap
-from . import optimizers, precision
+from ...interface import backend
+from ...interface.base import Tap
+from ...interface.keras import precision
+from . import optimizers
 
 LARGEST, LIGHT = 5_000_000, 200_000
 

@@ -6,10 +6,12 @@ import contextlib
 import os
 from typing import Any, Callable, Iterator
 
-from ...data import draws, patterns
+from ... import structure
+from ...data import batches, draws, patterns
 from ...instrument.patching import when_imported, wrap
-from .. import backend
-from . import batches, callback_list, conventions, initial, optimizers, optimizers_of, structure
+from ...interface import backend
+from ...interface.keras import callback_list, optimizers_of
+from . import conventions, initial, optimizers
 
 INFERENCE = ("evaluate", "predict", "test_on_batch", "predict_on_batch")
 _installed: set[int] = set()

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...data import draws, patterns
 from ...instrument.patching import wrap
-from .. import backend
+from ...interface import backend
 
 RANDOM = (
     "VarianceScaling",

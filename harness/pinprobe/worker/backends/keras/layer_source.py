@@ -9,11 +9,11 @@ from unittest import mock
 
 import numpy as np
 
-from ...nests import flatten, numbers
+from ...interface import backend
+from ...interface.keras import is_stock, packages
+from ...interface.nests import flatten, numbers
 from ...task import Task
-from .. import backend
 from ..recorded import CalledLayer, span
-from . import is_stock, packages
 
 MODULES = ("layers", "optimizers", "losses", "regularizers", "constraints", "activations")
 IRRELEVANT = ("name", "dtype", "seed", "trainable", "backward_layer", "jit_compile", "fn")

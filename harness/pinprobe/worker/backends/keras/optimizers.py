@@ -7,8 +7,8 @@ import threading
 from collections import Counter
 from typing import Any, Callable, ContextManager, List, Tuple
 
+from ... import structure
 from ...instrument.patching import wrap
-from . import structure
 
 Pairs = List[Tuple[Any, Any]]
 """Gradients with their weights. A listener may replace them in the list."""

@@ -15,10 +15,10 @@ import numpy as np
 from ... import milestones
 from ...data import draws
 from ...instrument.patching import when_imported, wrap
-from ...nests import flatten
+from ...interface.base import Backend
+from ...interface.nests import flatten
 from ...protocol import Device, ExecutedOp, Runtime, Setup
 from ...task import CannotLoad, Task
-from ..base import Backend
 from ..keras.layer_source import Layers
 from . import needs_tensorflow, samplers
 

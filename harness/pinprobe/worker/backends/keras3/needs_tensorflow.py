@@ -16,8 +16,8 @@ from typing import Any, Iterator
 
 from ... import sites
 from ...instrument.patching import when_imported, wrap
+from ...interface import backend
 from ...task import Unusable, excuses
-from .. import backend
 
 PORTABLE = re.compile(
     r"tensorflow(\.(keras|data|random\.set_seed|config|__version__|u?int|float).*)?"

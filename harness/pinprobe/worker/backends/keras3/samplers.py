@@ -15,7 +15,7 @@ from keras import ops
 from ... import sites
 from ...data import draws, patterns
 from ...instrument.patching import wrap
-from .. import backend
+from ...interface import backend
 
 _inside = threading.local()
 _listening: list[set[str]] = []
@@ -114,7 +114,7 @@ def _hook(sampler: Callable[..., Any], original: Any, *args: Any, **options: Any
         return real
     if not in_initializer:  # Its pattern isn't watched on these back ends, which is then said.
         owner = draws.stack()[-1].key if draws.stack() else sites.site_name()
-        patterns.wants(patterns.DrawSeries(owner, "random"))
+        patterns.note(patterns.DrawSeries(owner, "random"))
     given = inspect.signature(original).bind(*args, **options)
     given.apply_defaults()
     return sampler(real, **given.arguments)

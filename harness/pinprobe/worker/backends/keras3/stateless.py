@@ -12,8 +12,8 @@ import numpy as np
 
 from ...data import draws
 from ...instrument.patching import wrap
-from .. import backend
-from ..base import Tap
+from ...interface import backend
+from ...interface.base import Tap
 from .backend import Keras3
 
 _taps: weakref.WeakValueDictionary[str, _OutputTap] = weakref.WeakValueDictionary()

@@ -8,7 +8,7 @@ from ...instrument.patching import when_imported
 from ...protocol import Setup
 
 if TYPE_CHECKING:
-    from ..base import Backend
+    from ...interface.base import Backend
 
 MODULE = "keras"
 """Not `mlx.core`, whose import ends in the middle of that of `mlx.nn`, which Keras needs."""

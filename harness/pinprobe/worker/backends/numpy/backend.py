@@ -8,8 +8,8 @@ from typing import Any, ContextManager
 
 import numpy as np
 
+from ...interface.base import Feeding, Inspection, Replication
 from ...protocol import Device, ExecutedOp, Runtime
-from ..base import Feeding, Inspection, Replication
 
 
 class Numpy(Inspection, Replication, Feeding):

@@ -6,7 +6,7 @@ import functools
 import importlib
 from typing import Any, Callable
 
-from .. import backend
+from ...interface import backend
 
 
 class Lazy:

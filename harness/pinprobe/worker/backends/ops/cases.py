@@ -7,8 +7,8 @@ from typing import Any, Callable, Sequence
 
 import numpy as np
 
+from ...interface import backend
 from ...reference import distance
-from .. import backend
 from .inputs import Array, CaseRandom, Fill, normal, parse
 from .recorder import TYPES
 from .slopes import Slopes

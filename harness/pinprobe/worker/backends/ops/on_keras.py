@@ -9,7 +9,7 @@ from unittest import mock
 import keras
 import numpy as np
 
-from .. import backend
+from ...interface import backend
 from ..keras3.backend import Keras3
 from .cases import Case, Layer, Op, as_list, to_array
 from .events import OpTrial

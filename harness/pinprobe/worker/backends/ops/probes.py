@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Callable
 
-from .. import backend
+from ...interface import backend
 from .calls import ByBackend
 from .recorder import ProbeRecorder
 from .table import PROBES

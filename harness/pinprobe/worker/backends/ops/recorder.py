@@ -6,9 +6,9 @@ import contextlib
 import re
 from typing import Any, Iterator, Sequence
 
+from ...interface import backend
 from ...protocol import ExecutedOp
 from ...task import Task
-from .. import backend
 from .events import OpDeviation, OpTrial, Probed, Saved
 
 TYPES = ("float32", "float16", "bfloat16")

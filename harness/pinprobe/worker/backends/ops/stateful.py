@@ -7,8 +7,8 @@ from typing import Any, Callable, Sequence, Union
 
 import numpy as np
 
+from ...interface import backend
 from ...reference import distance
-from .. import backend
 from .cases import Op, draw, to_array
 from .events import OpTrial
 from .inputs import Array

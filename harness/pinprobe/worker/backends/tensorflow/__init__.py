@@ -10,7 +10,7 @@ from ...protocol import Setup
 from . import loading
 
 if TYPE_CHECKING:
-    from ..base import Backend
+    from ...interface.base import Backend
 
 MODULE = "tensorflow"
 

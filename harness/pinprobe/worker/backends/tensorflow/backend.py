@@ -16,9 +16,9 @@ from tensorflow.python.eager.function import ConcreteFunction
 
 from ... import milestones
 from ...instrument.patching import wrap
+from ...interface.base import Backend, Tap
 from ...protocol import Device, ExecutedOp, Runtime, Setup
 from ...task import Task
-from ..base import Backend, Tap
 from ..keras.layer_source import Layers
 from . import placement, profiling, samplers, strategies
 from .loading import Kernels

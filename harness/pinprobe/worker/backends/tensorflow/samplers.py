@@ -21,7 +21,7 @@ from tensorflow.python.ops.resource_variable_ops import ResourceVariable
 from ... import sites
 from ...data import draws, patterns
 from ...instrument.patching import wrap
-from .. import keras
+from ...interface import keras
 from . import pipelines
 
 MODULES = ("gen_random_ops", "gen_stateless_random_ops", "gen_stateless_random_ops_v2")

@@ -6,8 +6,8 @@ import os
 from typing import Any
 
 from ...instrument.patching import when_imported
+from ...interface import is_without_keras
 from ...protocol import Setup
-from .. import is_without_keras
 
 MODULE = "torch"
 

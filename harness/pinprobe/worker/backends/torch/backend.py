@@ -10,9 +10,9 @@ import keras
 import numpy as np
 import torch
 
+from ...interface import backend
+from ...interface.base import Tap
 from ...protocol import Device, Setup
-from .. import backend
-from ..base import Tap
 from ..keras3.backend import Keras3, Ran
 from . import placement, plain
 

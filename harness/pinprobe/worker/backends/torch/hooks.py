@@ -22,7 +22,7 @@ from torch.utils.data import dataloader
 from ... import loops, sites
 from ...data import draws
 from ...instrument.patching import like, when_imported, wrap
-from ..base import TorchListener
+from ...interface.base import TorchListener
 from . import samplers, tensors, trainers
 
 LARGEST_SCALE = 1024.0

@@ -13,7 +13,7 @@ from unittest import mock
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from ...nests import flatten
+from ...interface.nests import flatten
 from ..keras3.backend import Ran
 
 COPIES = ("_to_copy", "copy_", "clone", "lift_fresh", "scalar_tensor", "empty", "_unsafe_view")

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Callable
 
 from ...instrument.patching import when_imported, wrap
-from ..base import TorchListener
+from ...interface.base import TorchListener
 
 NOT_RESULTS = re.compile(
     r"runtime|per_second|(^|_)time$|flos|epoch|step$|learning_rate|tokens|grad_norm"

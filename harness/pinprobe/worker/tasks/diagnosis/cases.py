@@ -10,9 +10,9 @@ from typing import Any, Callable
 
 import numpy as np
 
-from ...backends import backend
 from ...backends.recorded import Reading
 from ...data import draws
+from ...interface import backend
 from ...protocol import Request
 from ...task import Task, describe
 

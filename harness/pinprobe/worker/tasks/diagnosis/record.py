@@ -8,14 +8,14 @@ from functools import partial
 from typing import Any
 
 from ... import workloads
-from ...backends import backend
-from ...backends.keras import accepts
 from ...backends.keras.layer_source import source_of
 from ...backends.ops.recorder import ProbeRecorder
 from ...backends.recorded import Compiled, span
 from ...data.sources import Examples, named
+from ...interface import backend
+from ...interface.keras import accepts
+from ...interface.nests import flatten
 from ...loaded import Loaded, LoadedModel
-from ...nests import flatten
 from ...protocol import Request
 from ...task import Task
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from ... import workloads
-from ...backends import backend
 from ...compared import Compared, report_instruments
 from ...data import draws
+from ...interface import backend
 from ...loaded import Loaded, LoadedModel
 from ...protocol import Gap, Note
 from ...task import Task

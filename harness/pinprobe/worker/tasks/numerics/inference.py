@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...backends import backend, keras
 from ...backends.keras import initial
 from ...data import draws
 from ...data.sources import Batch, Examples, named
-from ...nests import each, flatten, is_float, numbers
+from ...interface import backend, keras
+from ...interface.nests import each, flatten, is_float, numbers
 from ...observations import TINY
 from ...reference import distance
 from ...reference.expected import Expected, loss_from_outputs

@@ -5,14 +5,14 @@ from __future__ import annotations
 import contextlib
 from typing import Any, Iterator
 
-from ...backends import backend, keras
 from ...backends.keras.gradients import GradientRecorder
-from ...backends.keras.structure import label
 from ...data import draws
 from ...data.sources import Batch, Examples, length, named
+from ...interface import backend, keras
+from ...interface.nests import each, flatten
 from ...loaded import LoadedModel
-from ...nests import each, flatten
 from ...state import value_of
+from ...structure import label
 from ...task import describe
 from . import untouched
 from .events import Attempt, Randomness

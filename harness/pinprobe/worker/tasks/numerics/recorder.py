@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data import patterns
 from ...data.sources import Batch
-from ...nests import numbers
+from ...interface.nests import numbers
 from ...observations import FILE, FLOORS, TINY, Observation, Value, Writer
 from ...reference import distance
 from ...reference.expected import Expected

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...backends import backend, keras
 from ...backends.keras.gradients import GradientRecorder
-from ...backends.keras.structure import label
 from ...data.sources import Batch
+from ...interface import backend, keras
 from ...observations import NOISE_SHARE
 from ...reference import NotModelled
 from ...reference.expected import Expected
 from ...reference.optimizers import Updates
 from ...state import State, value_of
+from ...structure import label
 from .recorder import EntryCall, Recorder
 
 MANY_WEIGHTS = 40

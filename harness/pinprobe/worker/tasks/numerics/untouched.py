@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...backends import keras
 from ...data import datasets
 from ...data.sources import DataSource
+from ...interface import keras
 from ...loaded import LoadedModel
 from ...state import State
 from .recorder import EntryCall, Recorder

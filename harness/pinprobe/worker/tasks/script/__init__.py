@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ... import loops, milestones, script, workloads
-from ...backends import backend
 from ...compared import Compared, report_instruments
 from ...data import draws
+from ...interface import backend
 from ...protocol import Described, Placement, Spent
 from ...task import Task
 from . import calls, inputs, leaving

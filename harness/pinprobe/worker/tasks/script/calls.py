@@ -9,12 +9,12 @@ from typing import Any, Callable, Iterator
 
 import numpy as np
 
-from ... import sites
-from ...backends import backend, keras
-from ...backends.keras import hooks, optimizers, structure
+from ... import sites, structure
+from ...backends.keras import hooks, optimizers
 from ...data.cutting import is_table
 from ...instrument.patching import wrap, wrap_everywhere
-from ...nests import flatten, numbers
+from ...interface import backend, keras
+from ...interface.nests import flatten, numbers
 from ...observations import NOISE_SHARE
 from ...steps import StepDetector, Used
 from . import fits, saving

@@ -7,11 +7,10 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from ...backends import backend, keras
-from ...backends.keras import batches
-from ...data import cutting, datasets
+from ...data import batches, cutting, datasets
 from ...data.cutting import PARTS, Cut, columns, is_table, row_count, rows
-from ...nests import each, flatten
+from ...interface import backend, keras
+from ...interface.nests import each, flatten
 from . import weights as held
 from .follower import Follower, Place, Values, logged, values
 from .saving import origin

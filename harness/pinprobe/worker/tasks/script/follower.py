@@ -15,9 +15,9 @@ from typing import Any, Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from ... import sites
-from ...backends import backend, keras
 from ...data import draws, patterns
-from ...nests import each, flatten, numbers
+from ...interface import backend, keras
+from ...interface.nests import each, flatten, numbers
 from ...observations import MOST_ELEMENTS, Observation, Value
 from ...protocol import Gap
 from ...task import Task, describe

@@ -18,10 +18,10 @@ from typing import Any, Callable, Iterable, Iterator
 import numpy as np
 
 from ... import sites
-from ...backends.base import TorchListener
 from ...backends.keras.optimizers import SLOTS
 from ...backends.torch import hooks, samplers, tensors
 from ...backends.torch.tensors import Weight
+from ...interface.base import TorchListener
 from ...observations import MOST_ELEMENTS, Value
 from ...protocol import Gap, Note
 from . import weights as held

@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ... import sites
-from ...backends.keras import structure
+from ... import sites, structure
 from ...data import patterns
 from ...instrument.patching import wrap, wrap_everywhere
 from . import weights as held

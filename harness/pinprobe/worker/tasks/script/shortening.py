@@ -11,8 +11,8 @@ from typing import Any, Callable, Iterable, Iterator
 import numpy as np
 
 from ... import sites
-from ...backends import backend
 from ...data import draws
+from ...interface import backend
 from ...loops import Loops
 from ...task import Task
 from .events import Shortened

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ... import sites
-from ...backends import backend, keras
 from ...data import cutting, draws, patterns
+from ...interface import backend, keras
 from ...task import Task
 from .events import FitOrder
 

@@ -8,10 +8,10 @@ from typing import Any, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ... import sites
-from ...backends.keras import optimizers, structure
+from ... import sites, structure
+from ...backends.keras import optimizers
 from ...data import draws
-from ...nests import is_float
+from ...interface.nests import is_float
 from ...observations import NOISE_SHARE, Value, sample
 from ...state import value_of
 

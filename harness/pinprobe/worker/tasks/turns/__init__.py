@@ -16,9 +16,9 @@ from functools import partial
 from typing import Any, Sequence
 
 from ... import heap, workloads
-from ...backends import backend
 from ...backends.keras import conventions
 from ...data import draws
+from ...interface import backend
 from ...loaded import Loaded, LoadedModel
 from ...protocol import Event, Gap, Request, WorkloadFile
 from ...task import Task, describe

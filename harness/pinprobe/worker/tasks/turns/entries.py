@@ -8,10 +8,10 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, Callable, Dict
 
-from ...backends import backend
 from ...data.sources import Batch, DataSource, length, named
+from ...interface import backend
+from ...interface.nests import flatten, is_irregular
 from ...loaded import Loaded, LoadedModel
-from ...nests import flatten, is_irregular
 
 Tick = Callable[[], None]
 Entries = Dict[str, Callable[[Tick], None]]

@@ -15,8 +15,8 @@ from types import CodeType, FrameType
 from typing import Any, Tuple
 
 from .... import sites
-from ....backends import backend
 from ....instrument.patching import when_imported, wrap
+from ....interface import backend
 from .callers import FRAMEWORK, LIBRARY, TRAINER, USER, owner, place
 
 LONGEST = 100_000_000

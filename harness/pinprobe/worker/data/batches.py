@@ -16,9 +16,9 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from ...data import draws
-from ...instrument.patching import wrap
-from . import callback_list
+from ..instrument.patching import wrap
+from ..interface.keras import callback_list
+from . import draws
 
 LOOKED_AT = 4
 """Keras reads this many of the first batches, or fewer, to learn their shapes."""

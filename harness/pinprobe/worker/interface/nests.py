@@ -6,7 +6,7 @@ from typing import Any, Callable, Iterator, Mapping
 
 import numpy as np
 
-from .backends import backend
+from . import backend
 
 
 def flatten(nest: Any) -> list[Any]:

@@ -10,9 +10,9 @@ import weakref
 from collections import Counter
 from typing import Any, Sequence
 
-from ... import sites
-from ...data import draws
-from ...instrument.patching import wrap
+from . import sites
+from .data import draws
+from .instrument.patching import wrap
 
 KEY = "_pinprobe_key"
 _made: Counter[str] = Counter()
