@@ -62,7 +62,8 @@ def test_the_scripts_own_step_is_timed_and_watched_for_leaks(project, script):
 def test_the_control_keeps_a_script_that_names_its_gpu_on_the_cpu(project):
     """The CPU build refuses every one of these without the control's hooks."""
     code = """
-        from pinprobe.worker.backends import not_imported, torch as part
+        from pinprobe.worker.backends import torch as part
+        from pinprobe.worker.interface import not_imported
         from pinprobe.worker.protocol import Setup
 
         not_imported.name, setup = "torch", Setup("torch", hide_plugin=True)

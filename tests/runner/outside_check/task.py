@@ -1,7 +1,7 @@
 import os
 from dataclasses import dataclass
 
-from pinprobe.worker.backends import backend
+from pinprobe.worker.interface import backend
 from pinprobe.worker.protocol import Event, Request
 
 
