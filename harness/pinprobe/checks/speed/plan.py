@@ -146,6 +146,7 @@ def _take_turns(
     began, limit = time.monotonic(), sides.settings.limits.slowdown
     budget = SECONDS_PER_SIDE[sides.settings.profile] * len(takers)
     longer = steps > 1 and sides.settings.profile == "quick" and not sides.shortened
+    faster = _known_to_be_faster(sides)
     for rounds, order in enumerate(_orders(list(takers)), 1):
         for side in order:
             if seconds := takers[side].ask(Take(steps), alone).seconds:
@@ -161,7 +162,7 @@ def _take_turns(
         seen = rounds >= ENOUGH_TO_SEE_A_STALL or spent > budget / 3
         over = spent > budget * (PATIENCE if longer else 1)
         rough = _may_be_rough(sides, going["subject"].entry)
-        judged = {side: going[side] for side in going.keys() - _known_to_be_faster(sides)}
+        judged = {side: going[side] for side in going.keys() - faster}
         enough = over or judge.settled(judged, limit, takers["subject"].worker.trace, rough)
         if seen and enough and (spent > PATIENCE * budget or not judge.may_stall(judged, limit)):
             return

@@ -67,17 +67,18 @@ def unwatched() -> Iterator[None]:
         seen.watching = before
 
 
-def note(series: DrawSeries) -> None:
-    """Note that the user's code draws here. Unless `drew` follows, that is reported as a gap."""
-    if seen.watching and sites.named(series.owner.partition("/")[0]):
-        seen.asked[series] = None
+def note(series: DrawSeries) -> bool:
+    """Return whether the series is watched. If so, it is a gap unless `drew` follows."""
+    if not (seen.watching and sites.named(series.owner.partition("/")[0])):
+        return False
+    seen.asked[series] = None
+    return True
 
 
 def wants(series: DrawSeries) -> bool:
     """Note the series, and return whether the real sampler should draw too, for `drew`."""
-    note(series)
     most = MOST_WEIGHTS if series.initial else MOST_CALLS
-    return seen.watching and series in seen.asked and len(seen.digests.get(series, ())) < most
+    return note(series) and len(seen.digests.get(series, ())) < most
 
 
 def drew(series: DrawSeries, real: Any, name: str = "", has_spread: bool = True) -> None:
